@@ -1,0 +1,1 @@
+"""What can be read off a score: viewpoints, faults, key and subjects."""

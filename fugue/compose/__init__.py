@@ -1,0 +1,1 @@
+"""Writing music: every task fills the free cells of a canvas."""

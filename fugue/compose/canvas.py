@@ -1,0 +1,74 @@
+"""A task, as the sampler sees it: the given notes, the cells to fill, and what the new music must respect."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from fugue.grid import Grid, choose_step, note_spans, steps_until
+from fugue.score import Note, Score
+
+SILENCE = 12  # The place of a rest among the pitch classes.
+EITHER, STRIKE, HOLD = 0, 1, 2
+
+# Told the share done, and how to get the music so far. It stops the work by raising.
+Progress = Callable[[float, Callable[[], Score]], None]
+
+
+@dataclass(eq=False, repr=False)
+class Canvas:
+    """A note is wholly given or wholly new: a free cell never holds on to a given note.
+
+    A task makes a canvas with `Canvas.of` and may then narrow its arrays in place. `allowed` and `attack` bind free
+    cells, and give way only where nothing else is possible. The Bach model alone follows the fields after them.
+    """
+
+    score: Score  # The given notes.
+    grid: Grid  # The same, up to the end of the new music.
+    free: np.ndarray  # bool (steps, voices). A cell that is neither free nor sounding is a given rest.
+    allowed: np.ndarray  # bool (steps, voices, 13): the pitch classes that may sound, and SILENCE.
+    attack: np.ndarray  # int8 (steps, voices): EITHER, STRIKE a note here, or HOLD whatever came before.
+    keys: np.ndarray  # int8 (steps, 2): the tonic, and 1 for minor.
+    density: np.ndarray  # float (steps,): the rate of notes wanted, as a multiple of the piece's own.
+    ranges: tuple[tuple[int, int], ...] | None = None  # Each voice's lowest and highest pitch; None is the piece's.
+    style: Literal["fugue", "chorale"] | None = None  # None lets the piece speak for itself.
+    closes: bool = False  # Whether the piece ends where the grid does.
+
+    @classmethod
+    def of(
+        cls,
+        score: Score,
+        start: Fraction,
+        stop: Fraction,
+        voices: Iterable[int] | None = None,
+        step: Fraction | None = None,
+    ) -> Canvas:
+        """Free every cell of these voices, from `start` to `stop`, in which the score has no note."""
+        step = step or choose_step(score)
+        grid = Grid.of(score, step, max(stop, score.end))
+        free = np.zeros(grid.pitch.shape, bool)
+        for voice in range(grid.voices) if voices is None else voices:
+            free[steps_until(start, step) : stop // step, voice] = True
+            spans = note_spans(score.voices[voice], step, touched=True)
+            for first, after in spans[spans[:, 1] > start // step].tolist():
+                free[first:after, voice] = False
+        keys = np.tile(np.array([score.key.tonic, score.key.minor], np.int8), (len(grid), 1))
+        allowed = np.ones((*free.shape, SILENCE + 1), bool)
+        return cls(score, grid, free, allowed, np.zeros(free.shape, np.int8), keys, np.ones(len(grid)))
+
+    def at(self, time: Fraction) -> int:
+        """The step that starts at this time."""
+        return steps_until(time, self.grid.step)
+
+    def written(self, filled: Grid) -> Score:
+        """The given notes, untouched, with those that `filled` strikes in free cells. It may stop short."""
+        fresh = replace(filled, onset=filled.onset & self.free[: len(filled)])
+        step, voices = filled.step, []
+        for index, given in enumerate(self.score.voices):
+            notes = zip(*(column.tolist() for column in fresh.notes(index)), strict=True)
+            voices.append([*given, *(Note(at * step, length * step, pitch, new=True) for at, length, pitch in notes)])
+        return self.score.with_voices(voices)

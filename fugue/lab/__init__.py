@@ -1,0 +1,1 @@
+"""Evaluating, searching and training models."""

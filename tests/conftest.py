@@ -1,0 +1,48 @@
+import importlib.util
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def require(present, reason):
+    """Skip for want of something outside the project, except in CI, where everything must be there."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep the tests out of the user's own work and cache."""
+    os.environ["FUGUE_DATA"] = str(tmp_path_factory.mktemp("data"))
+    os.environ.setdefault("FUGUE_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    require(SHARED.is_dir(), "needs the reference material in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def judge(shared):
+    """The outside judge, as a module."""
+    spec = importlib.util.spec_from_file_location("judge", shared / "tools" / "judge.py")
+    module = sys.modules["judge"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "needs Chromium on the PATH")
+    return path
