@@ -1,0 +1,39 @@
+"""Which key is a piece in?"""
+
+import numpy as np
+
+from fugue.score import Key, Note, Score
+
+# The share of each semitone above the tonic in tonal music, rounded: the triad, then the scale, then the rest.
+MAJOR = np.array([20, 0.7, 13, 0.7, 16, 11, 1.5, 19, 0.8, 9, 1.2, 8])
+MINOR = np.array([20, 0.7, 12, 14, 1.3, 11, 1.0, 19, 7, 2.5, 6, 5])
+KEYS = [Key.on(tonic, minor) for minor in (False, True) for tonic in range(12)]
+PROFILES = np.log([np.roll(MINOR / MINOR.sum() if key.minor else MAJOR / MAJOR.sum(), key.tonic) for key in KEYS])
+TONICS = np.array([key.tonic for key in KEYS])
+OPENING_NOTES = 24
+
+
+def estimate_key(score: Score, signature: int | None = None) -> Key:
+    """Weigh the pitches of the whole and of the opening, the first and last bass notes, and the signature if known."""
+    notes = sorted(score.notes, key=lambda note: (float(note.start), note.pitch))
+    if not notes:
+        return Key(signature or 0)
+    fit = PROFILES @ (_shares(notes) + 0.3 * _shares(notes[:OPENING_NOTES]))
+    fit += 0.2 * (_last_bass(notes) % 12 == TONICS)
+    fit += 0.05 * np.isin((notes[0].pitch - TONICS) % 12, (0, 7))
+    if signature is None:
+        return KEYS[int(fit.argmax())]
+    fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
+    key = KEYS[int(fit.argmax())]
+    spellings = [sharps for sharps in range(-7, 8) if (sharps - key.sharps) % 12 == 0]
+    return Key(min(spellings, key=lambda sharps: abs(sharps - signature)), key.minor)
+
+
+def _shares(notes: list[Note]) -> np.ndarray:
+    weights = np.sqrt([float(note.length) for note in notes])
+    return np.bincount([note.pitch % 12 for note in notes], weights, 12) / weights.sum()
+
+
+def _last_bass(notes: list[Note]) -> int:
+    last = notes[-1].start
+    return min(note.pitch for note in notes[-64:] if note.end > last)
