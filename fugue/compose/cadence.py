@@ -1,0 +1,67 @@
+"""Cadences, as limits on a canvas: the harmony is fixed, and the model finds the octaves and the way there."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from fugue.compose.canvas import EITHER, HOLD, SILENCE, STRIKE, Canvas
+from fugue.score import Key
+
+TONIC, SECOND, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 5, 7, 11  # In semitones above the tonic.
+
+
+def add_cadence(
+    canvas: Canvas, arrival: Fraction, key: Key, *, final: bool = False, major_third: bool | None = None
+) -> None:
+    """Bring the free voices through the dominant to the tonic chord at `arrival`, both in root position.
+
+    A final chord has every voice and lasts to the end of the grid; its third is major unless told otherwise.
+    """
+    grid, at = canvas.grid, canvas.at(arrival)
+    if not 0 < at < len(grid):
+        return
+    beat, bar = int(grid.beat[at - 1]), int(grid.bar[at - 1])
+    length = bar // 2 if bar % (2 * beat) == 0 and final else beat
+    dominant, tonic = slice(max(at - length, 0), at), slice(at, len(grid) if final else at + beat)
+    major = (final or not key.minor) if major_third is None else major_third
+    for voice, (before, after) in enumerate(_parts(canvas, at, key, 4 if major else 3)):
+        rest = [] if final or len(before) == len(after) == 1 else [SILENCE]
+        _allow(canvas, dominant, voice, [(key.tonic + degree) % 12 for degree in before] + rest)
+        _allow(canvas, tonic, voice, [(key.tonic + degree) % 12 for degree in after] + rest)
+        if not rest:
+            canvas.attack[dominant.start + 1 : tonic.stop, voice] = HOLD
+            canvas.attack[at, voice] = STRIKE
+            canvas.attack[dominant.start, voice] = EITHER
+        if before == [LEADING_NOTE] and length % 2 == 0 and length * grid.step >= 2:
+            _suspend(canvas, dominant, voice, key)
+    if final:
+        canvas.closes = True
+
+
+def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int], list[int]]]:
+    """For each voice, the degrees that it may sing in the dominant and in the tonic chord."""
+    voices = canvas.grid.voices
+    parts = [([SECOND, FOURTH, FIFTH], [TONIC, third, FIFTH])] * voices
+    parts[-1] = ([FIFTH], [TONIC])
+    given = (canvas.grid.pitch[at - 1 : at + 1] - key.tonic) % 12
+    sounding = canvas.grid.pitch[at - 1 : at + 1] > 0
+    wanted = [
+        *([] if (sounding & (given == LEADING_NOTE))[0].any() else [([LEADING_NOTE], [TONIC])]),
+        *([] if (sounding & (given == third))[1].any() else [([SECOND, FOURTH, FIFTH], [third])]),
+    ]
+    open_voices = [voice for voice in range(max(voices - 1, 1)) if canvas.free[at - 1 : at + 1, voice].all()]
+    for voice, part in zip(open_voices, wanted, strict=False):
+        parts[voice] = part
+    return parts
+
+
+def _suspend(canvas: Canvas, dominant: slice, voice: int, key: Key) -> None:
+    """Let the tonic hang over into the dominant before it falls to the leading note."""
+    middle = (dominant.start + dominant.stop) // 2
+    _allow(canvas, slice(dominant.start, middle), voice, [key.tonic])
+    canvas.attack[middle, voice] = STRIKE
+
+
+def _allow(canvas: Canvas, steps: slice, voice: int, classes: Iterable[int]) -> None:
+    canvas.allowed[steps, voice] = np.isin(np.arange(SILENCE + 1), list(classes))

@@ -1,0 +1,95 @@
+"""Gathering music to train on, and keeping the held-out music out of it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from fugue import formats
+from fugue.analysis.key import estimate_key
+from fugue.errors import FugueError
+from fugue.grid import SIXTEENTH, Grid
+from fugue.score import Note, Score
+
+HELD_OUT_FUGUES = ("wtc1f02", "wtc1f12", "wtc1f16", "wtc1f23", "wtc2f05", "wtc2f09", "wtc2f12", "wtc2f22")
+HELD_OUT = ("aof19", *HELD_OUT_FUGUES)
+SUBSETS = ("train", "valid", "test")
+SCORE_SUFFIXES = (".krn", ".mid", ".midi", ".xml", ".musicxml", ".mxl", ".abc")
+SAME_PIECE = 0.25  # Two scores that share so many of their passages are editions of one piece.
+
+
+def read_chorales(path: str | Path, subset: str) -> list[Score]:
+    """One subset of the JSB chorales: rows of pitches in sixteenths, taken as 4/4, with a repeated note held."""
+    try:
+        subsets = msgspec.json.decode(Path(path).read_bytes(), type=dict[str, list[list[tuple[int, int, int, int]]]])
+    except msgspec.DecodeError as error:
+        raise FugueError(f"{path} is not a table of chorales: {error}") from error
+    if subset not in subsets:
+        raise FugueError(f"{path} has no subset {subset!r}; it has {', '.join(subsets)}")
+    scores = (Score(tuple(map(_line, zip(*rows, strict=True)))) for rows in subsets[subset] if rows)
+    return [replace(score, key=estimate_key(score), title=f"{subset}/{i}") for i, score in enumerate(scores)]
+
+
+def _line(pitches: Iterable[int]) -> tuple[Note, ...]:
+    notes, step = [], 0
+    for pitch, run in groupby(pitches):
+        length = len(list(run))
+        if 0 < pitch < 128:
+            notes.append(Note(Fraction(step, 4), Fraction(length, 4), pitch))
+        step += length
+    return tuple(notes)
+
+
+def gather(sources: Iterable[Path], subset: str = "train") -> tuple[list[Score], list[str]]:
+    """The scores in these files and folders, less the held-out music in any edition; and why any were left out."""
+    scores, held_out, skipped = [], [formats.load("contrapunctus-14")], []
+    for path in _files(sources):
+        try:
+            if path.suffix == ".json":
+                scores += read_chorales(path, subset)
+                held_out += [score for other in SUBSETS[1:] if other != subset for score in read_chorales(path, other)]
+            else:
+                (held_out if path.stem in HELD_OUT else scores).append(replace(formats.load(path), title=path.stem))
+        except FugueError as error:
+            skipped.append(f"{path.name}: {error}")
+    secret = [_passages(score) for score in held_out]
+    kept = []
+    for score in scores:
+        passages = _passages(score)
+        if any(len(passages & other) > SAME_PIECE * min(len(passages), len(other)) for other in secret):
+            skipped.append(f"{score.title}: it is an edition of held-out music")
+        else:
+            kept.append(score)
+    return kept, skipped
+
+
+def music21_chorales() -> list[Path]:
+    """The chorales that music21 ships, which have the fermatas and repeated notes that the table lacks."""
+    spec = find_spec("music21")
+    if spec is None or spec.origin is None:
+        raise FugueError("these chorales come with music21: pip install music21")
+    return sorted((Path(spec.origin).parent / "corpus" / "bach").glob("bwv*.mxl"))
+
+
+def _files(sources: Iterable[Path]) -> Iterator[Path]:
+    for source in sources:
+        if not source.exists():
+            raise FugueError(f"there is no file or folder {source}")
+        inside = (path for path in source.rglob("*") if path.suffix.lower() in (*SCORE_SUFFIXES, ".json"))
+        yield from sorted(inside) if source.is_dir() else [source]
+
+
+def _passages(score: Score) -> set[bytes]:
+    """Every run of five chords, whatever its key, rhythm and doubling."""
+    pitch = Grid.of(score, SIXTEENTH).pitch[::2].astype(int)
+    pitch = pitch[(pitch > 0).sum(axis=1) > 1]
+    top, bottom = pitch.max(axis=1, initial=0), np.where(pitch > 0, pitch, 128).min(axis=1, initial=128)
+    classes = np.bitwise_or.reduce((pitch > 0) << (pitch - bottom[:, None]) % 12, axis=1)
+    chords = np.column_stack([classes, (top - bottom) % 12, np.diff(bottom, prepend=0) % 12])
+    chords = chords[np.diff(np.column_stack([chords[:, :2], bottom]), axis=0, prepend=-1).any(axis=1)]
+    return {chords[first : first + 5].tobytes() for first in range(len(chords) - 4)}
