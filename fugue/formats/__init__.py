@@ -1,15 +1,97 @@
-"""Music in and out of files."""
+"""Music in and out of files. Each format's module is imported only when it is needed."""
 
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
-from fugue.formats import kern
+from fugue.errors import FugueError
+from fugue.formats import library, limits
 from fugue.score import Score
+from fugue.storage import atomic
+
+READERS = {
+    **dict.fromkeys((".mid", ".midi"), "midi"),
+    **dict.fromkeys((".musicxml", ".xml", ".mxl"), "musicxml"),
+    **dict.fromkeys((".krn", ".kern"), "kern"),
+    **dict.fromkeys((".txt", ".tsv", ".csv"), "table"),
+}
+WRITERS = {
+    **dict.fromkeys((".mid", ".midi"), "midi:write"),
+    **dict.fromkeys((".musicxml", ".xml"), "musicxml:write"),
+    ".mxl": "musicxml:write_compressed",
+    **dict.fromkeys((".txt", ".tsv"), "table:write"),
+    ".csv": "table:write_csv",
+    ".wav": "audio:write_wav",
+    ".ogg": "audio:write_ogg",
+    ".mp3": "audio:write_mp3",
+    ".html": "edition:write_html",
+    ".pdf": "edition:write_pdf",
+}
+SIGNATURES = {b"MThd": "midi", b"PK\3\4": "musicxml", b"<?xml": "musicxml", b"!!!": "kern", b"**kern": "kern"}
+FORMAT_NAMES = {"midi": "MIDI", "musicxml": "MusicXML", "kern": "**kern", "table": "a table of pitches"}
 
 
 def load(source: str | Path) -> Score:
     """Read a file, or a built-in piece by its name."""
-    return read(Path(source).read_bytes(), Path(source).name)
+    path = Path(source)
+    if isinstance(source, str) and source in library.names():
+        return library.piece(source)
+    if not path.exists():
+        raise FugueError(
+            f"there is no file {source}" + ("" if path.suffix else f"; built in: {', '.join(library.names())}")
+        )
+    if path.is_dir():
+        raise FugueError(f"{source} is a folder, not a file")
+    with path.open("rb") as file:
+        return read(file.read(limits.MAX_BYTES + 1), path.name)
 
 
 def read(data: bytes, name: str) -> Score:
-    return kern.read(data.decode("utf-8-sig", "replace"))
+    """The suffix of `name` says which format `data` is in; its stem is the title, if the music has none."""
+    try:
+        score = import_module(f"{__name__}.{_format(data, Path(name).suffix.lower())}").read(data)
+    except FugueError as error:
+        raise FugueError(f"{name}: {error}") from error
+    title = "".join(filter(str.isprintable, " ".join((score.title or Path(name).stem).split())))
+    return replace(score, title=title[: limits.MAX_TITLE])
+
+
+def encode(score: Score, suffix: str, **options: object) -> bytes:
+    """The contents of a file with this suffix. `options` go to that format's writer."""
+    module, function = WRITERS[check_suffix(suffix)].split(":")
+    return getattr(import_module(f"{__name__}.{module}"), function)(score, **options)
+
+
+def save(score: Score, path: str | Path, **options: object) -> None:
+    """Write the format that the suffix names. A failure leaves any earlier file as it was."""
+    data = encode(score, Path(path).suffix, **options)
+    if Path(path).is_dir():
+        raise FugueError(f"{path} is a folder, not a file")
+    with atomic(Path(path)) as scratch:
+        scratch.write_bytes(data)
+
+
+def check_suffix(suffix: str) -> str:
+    """Refuse an output format before any time is spent on the music."""
+    dotted = "." + suffix.lower().lstrip(".")
+    if dotted not in WRITERS:
+        raise FugueError(f"cannot write {suffix or 'a file without a suffix'}; use one of {', '.join(WRITERS)}")
+    return dotted
+
+
+def _format(data: bytes, suffix: str) -> str:
+    limits.check_size(len(data))
+    if not data.strip():
+        raise FugueError("the file is empty")
+    named = READERS.get(suffix)
+    found = next((kind for signature, kind in SIGNATURES.items() if data.startswith(signature)), None)
+    if not named:
+        raise FugueError(f"cannot read {suffix or 'a file without a suffix'}; use one of {', '.join(READERS)}")
+    if found == "kern" and suffix == ".txt":  # As browsers save it.
+        return found
+    if found and found != named:
+        held = "a zip archive" if data.startswith(b"PK") else FORMAT_NAMES[found]
+        raise FugueError(f"the name says {FORMAT_NAMES[named]}, but the file holds {held}; correct its suffix")
+    if named == "midi" and not found:
+        raise FugueError("the name says MIDI, but the file is not a MIDI file")
+    return named

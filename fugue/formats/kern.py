@@ -10,7 +10,8 @@ from fugue.score import Metre, Note, Score
 SEMITONES = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11)))
 
 
-def read(text: str) -> Score:
+def read(data: bytes) -> Score:
+    text = data.decode("utf-8-sig", "replace")
     notation, measure = Notation(), Measure()
     ends: list[Fraction] = []
     for row in text.splitlines():

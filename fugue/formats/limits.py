@@ -1,12 +1,16 @@
 """How much music the readers accept."""
 
+from fractions import Fraction
+from itertools import islice
+
 from fugue.errors import FugueError
-from fugue.score import MAX_BARS
+from fugue.score import MAX_BARS, Score
 
 MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
 MAX_NOTES = 50_000
 MAX_PASSES = 8  # Through one repeat.
+MAX_TITLE = 200
 
 
 def check_size(size: int) -> None:
@@ -22,3 +26,14 @@ def check_notes(notes: int) -> None:
 def check_bars(bars: float) -> None:
     if bars > MAX_BARS:
         raise FugueError(f"the piece is over the limit of {MAX_BARS:,} bars")
+
+
+def check_length(score: Score, end: Fraction) -> None:
+    """Safe for any `end`, however far off."""
+    check_bars(sum(1 for _ in islice(score.bars_until(end), MAX_BARS + 1)))
+
+
+def check_metre(numerator: int, denominator: int) -> tuple[int, int]:
+    if denominator not in (1, 2, 4, 8, 16, 32, 64) or not 0 < numerator <= min(64, 8 * denominator):
+        raise FugueError(f"{numerator}/{denominator} is not a time signature that can be used")
+    return numerator, denominator
