@@ -1,0 +1,69 @@
+"""Go on from where a piece stops, or from any of its bars."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from fugue.compose.canvas import Canvas, Progress
+from fugue.compose.sampler import fill
+from fugue.compose.settings import Settings
+from fugue.errors import FugueError
+from fugue.score import MAX_BARS, Bar, Score
+
+
+def continue_piece(
+    score: Score,
+    settings: Settings = Settings(),  # noqa: B008  (It is frozen.)
+    *,
+    bars: int = 30,
+    from_bar: int | None = None,
+    cadence: bool = False,
+    progress: Progress | None = None,
+) -> Score:
+    """The piece with `bars` more bars, whose notes are marked `new`.
+
+    They replace everything from `from_bar` on. Without it every note stays, and if voices trail off in the last bar,
+    that bar is filled and counts as the first.
+    """
+    return fill(continuation_canvas(score, bars=bars, from_bar=from_bar, cadence=cadence), settings, progress)
+
+
+def continuation_canvas(score: Score, *, bars: int = 30, from_bar: int | None = None, cadence: bool = False) -> Canvas:
+    first = first_new_bar(score, from_bar)
+    if not 1 <= bars <= MAX_BARS:
+        raise FugueError(f"the number of bars must be from 1 to {MAX_BARS}, not {bars}")
+    given = score if from_bar is None else _up_to(score, first.start)
+    last = given.bar(first.number + bars - 1)
+    canvas = Canvas.of(given, first.start, last.end)
+    for voice, notes in enumerate(given.voices):  # A rest before a given note is given too.
+        canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
+    if cadence:
+        from fugue.compose.cadence import add_cadence
+
+        add_cadence(canvas, _arrival(canvas, last), score.key, final=True)
+        canvas.closes = True
+    return canvas
+
+
+def first_new_bar(score: Score, from_bar: int | None = None) -> Bar:
+    if not score.bars:
+        raise FugueError("the piece has no notes to go on from")
+    last = score.bars[-1]
+    if from_bar is None:
+        ends = (max(note.end for note in voice[-8:]) for voice in score.voices if voice)
+        trails_off = any(last.start < end < last.end for end in ends)
+        return last if trails_off else score.bar(last.number + 1)
+    earliest = score.bar_at(min(voice[0].start for voice in score.voices if voice)).number + 1
+    if not earliest <= from_bar <= last.number + 1:
+        raise FugueError(f"the new music can start in bars {earliest} to {last.number + 1}, not {from_bar}")
+    return score.bar(from_bar)
+
+
+def _up_to(score: Score, time: Fraction) -> Score:
+    """Without the notes, and the changes of metre and tempo, from `time` on."""
+    metres = tuple(metre for metre in score.metres if metre.start < time)
+    return replace(score.before(time), metres=metres, tempos=tuple(t for t in score.tempos if t.start < time))
+
+
+def _arrival(canvas: Canvas, last: Bar) -> Fraction:
+    """The last downbeat or, if given notes reach so far, the last beat."""
+    return last.start if canvas.score.end < last.start else max(last.end - last.metre.beat, last.start)

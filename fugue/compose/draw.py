@@ -1,0 +1,300 @@
+"""One step of post-processing, compiled: weigh each voice's choices and each pair's, then draw the chord.
+
+A voice's choices are its model's classes (a rest, then each pitch, struck afresh) and, last, holding its note. A given
+cell has the one choice. A chord's probability is the product of its voices' weights and its pairs' weights.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from fugue.compose.canvas import HOLD, SILENCE, STRIKE
+from fugue.grid import REST
+
+STEERED, RAW, LIKELIEST = range(3)
+FLOOR = 0.01  # The share of probability that is spread evenly, so that steering can reach every note.
+BARRED = 1e-30  # The weight of parallels: they happen only where the task leaves nothing else.
+CROSSED = 0.02
+SWEEPS = 10
+
+compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+
+class Tables(NamedTuple):
+    """The weights that steer. The first five are indexed by the bins of the viewpoints of those names."""
+
+    length: np.ndarray  # On ending a note that has lasted so long.
+    position: np.ndarray  # On any change at this step of the bar.
+    pitch_class: np.ndarray
+    melodic: np.ndarray
+    harmonic: np.ndarray
+    rests: np.ndarray  # On falling silent when a note ends, and on coming in again.
+
+
+class Sheet(NamedTuple):
+    """The music being written, as arrays."""
+
+    pitch: np.ndarray  # These five are as in the canvas.
+    onset: np.ndarray
+    free: np.ndarray
+    allowed: np.ndarray
+    attack: np.ndarray
+    position: np.ndarray
+    age: np.ndarray  # (voices,): for how many steps the present note or rest has lasted.
+    last: np.ndarray  # (voices,): the latest pitch that sounded.
+    edges: np.ndarray  # These two are as in the model's classes.
+    classes: np.ndarray
+    counts: np.ndarray  # (voices,): the number of choices at this step.
+    choices: np.ndarray  # (voices, width): their pitches.
+    weights: np.ndarray  # (voices, width)
+    pairs: np.ndarray  # (voices, voices, width, width), upper voice first.
+    chosen: np.ndarray  # (voices,)
+
+
+@compiled
+def write(
+    sheet: Sheet, tables: Tables, scores: np.ndarray, step: int, power: float, mode: int, luck: np.ndarray
+) -> None:
+    """Fill the free cells of a step. `luck` holds (SWEEPS + 1) * voices uniform random numbers."""
+    voices = len(sheet.age)
+    for voice in range(voices):
+        _weigh_voice(sheet, tables, scores, step, voice, power, mode)
+    if mode == STEERED:
+        for lower in range(voices):
+            for upper in range(lower):
+                _weigh_pair(sheet, tables, step, upper, lower)
+    choose(sheet, mode, luck)
+    for voice in range(voices):
+        if sheet.free[step, voice]:
+            choice = sheet.chosen[voice]
+            sheet.pitch[step, voice] = sheet.choices[voice, choice]
+            sheet.onset[step, voice] = 0 < choice < sheet.counts[voice] - 1
+        pitch = sheet.pitch[step, voice]
+        goes_on = pitch == sheet.pitch[step - 1, voice] and not sheet.onset[step, voice]
+        sheet.age[voice] = sheet.age[voice] + 1 if goes_on else 1
+        if pitch != REST:
+            sheet.last[voice] = pitch
+
+
+@compiled
+def _weigh_voice(
+    sheet: Sheet, tables: Tables, scores: np.ndarray, step: int, voice: int, power: float, mode: int
+) -> None:
+    choices, weights = sheet.choices[voice], sheet.weights[voice]
+    if not sheet.free[step, voice]:
+        sheet.counts[voice], choices[0], weights[0] = 1, sheet.pitch[step, voice], 1.0
+        return
+    first, hold = sheet.edges[voice], sheet.edges[voice + 1] - sheet.edges[voice]
+    total, now = 1e-30, sheet.pitch[step - 1, voice]
+    for choice in range(hold):
+        choices[choice] = sheet.classes[first + choice]
+        weights[choice] = scores[first + choice] if scores[first + choice] > 0 else 0.0
+        total += weights[choice]
+    sheet.counts[voice], choices[hold], weights[hold] = hold + 1, now, 0.0
+    for choice in range(hold):
+        weights[choice] /= total
+    if mode == STEERED:
+        _steer(sheet, tables, step, voice, power)
+    else:
+        for choice in range(hold):
+            weights[choice] = weights[choice] ** power + 1e-12
+            if choices[choice] == now != REST:  # To the paper's models, the same pitch again is a held note.
+                weights[hold], weights[choice] = weights[choice], 1e-6 * weights[choice]
+    _obey(sheet, step, voice)
+
+
+@compiled
+def _steer(sheet: Sheet, tables: Tables, step: int, voice: int, power: float) -> None:
+    """Whether the voice moves, and where to, are steered apart, so that a slider for pitch leaves the rhythm alone.
+
+    The model's odds on moving and on resting count by their square root, which keeps a sure model from sticking.
+    """
+    choices, weights, hold = sheet.choices[voice], sheet.weights[voice], sheet.counts[voice] - 1
+    now, age, longest = choices[hold], sheet.age[voice], len(tables.length) - 1
+    staying, resting = 0.0, weights[0]
+    for choice in range(hold):
+        if choices[choice] == now:
+            staying = weights[choice]
+    moving = np.sqrt((1 + FLOOR - staying) / (FLOOR + staying)) * tables.position[sheet.position[step]]
+    moving *= np.exp(16 * min(max(age / longest - 1, 0.0), 1.0))  # Nothing outstays the longest note by much.
+    if now == REST:
+        weights[0], moving = 1.0, moving * tables.rests[1]
+    else:
+        moving *= tables.length[min(age, longest)]
+        weights[0] = moving * tables.rests[0] * np.sqrt((FLOOR + resting) / (1 + FLOOR - staying))
+        weights[hold] = 1.0
+    _share_out(choices[1:hold], weights[1:hold], tables, now, sheet.last[voice], power, moving)
+
+
+@compiled
+def _share_out(
+    pitches: np.ndarray, weights: np.ndarray, tables: Tables, now: int, last: int, power: float, mass: float
+) -> None:
+    """Divide `mass` among the pitches. The model cannot tell repeating a note from holding it, so has no say in it."""
+    total = 1e-100
+    for index in range(len(pitches)):
+        weights[index] = 0.0 if pitches[index] == now else weights[index] ** power
+        total += weights[index]
+    steered = 0.0
+    for index in range(len(pitches)):
+        pitch = pitches[index]
+        weight = 1 / len(pitches) if pitch == now else weights[index] / total + FLOOR / len(pitches)
+        weight *= tables.pitch_class[pitch % 12]
+        if last != REST:
+            weight *= tables.melodic[min(abs(pitch - last), len(tables.melodic) - 1)]
+        weights[index] = weight
+        steered += weight
+    for index in range(len(pitches)):
+        weights[index] *= mass / steered
+
+
+@compiled
+def _obey(sheet: Sheet, step: int, voice: int) -> None:
+    """Keep the choices that break fewest of the task's demands; a pitch class counts for more than an attack."""
+    choices, weights, hold = sheet.choices[voice], sheet.weights[voice], sheet.counts[voice] - 1
+    if not sheet.free[step - 1, voice]:
+        weights[hold] = 0.0
+    attack, staying = sheet.attack[step, voice], 0 if choices[hold] == REST else hold
+    faults, fewest = np.zeros(hold + 1, np.int64), 3
+    for choice in range(hold + 1):
+        pitch_class = SILENCE if choices[choice] == REST else choices[choice] % 12
+        wrong_attack = (attack == STRIKE and (choice == 0 or choice == hold)) or (attack == HOLD and choice != staying)
+        faults[choice] = (0 if sheet.allowed[step, voice, pitch_class] else 2) + (1 if wrong_attack else 0)
+        if weights[choice] > 0:
+            fewest = min(fewest, faults[choice])
+    most = 0.0
+    for choice in range(hold + 1):
+        if faults[choice] > fewest:
+            weights[choice] = 0.0
+        most = max(most, weights[choice])
+    for choice in range(hold + 1):
+        weights[choice] /= most
+
+
+@compiled
+def _weigh_pair(sheet: Sheet, tables: Tables, step: int, upper: int, lower: int) -> None:
+    pair, highs, lows = sheet.pairs[upper, lower], sheet.choices[upper], sheet.choices[lower]
+    harmonic, widest = tables.harmonic, len(tables.harmonic) - 1
+    high_count, low_count = sheet.counts[upper], sheet.counts[lower]
+    for a in range(high_count):
+        for b in range(low_count):
+            gap = highs[a] - lows[b]
+            weight = harmonic[min(abs(gap), widest)] * (CROSSED if gap < 0 else 1.0)
+            pair[a, b] = 1.0 if highs[a] == REST or lows[b] == REST else weight
+    brief = (len(tables.length) - 1) // 8  # A rest of up to a quarter note hides no parallels.
+    if max(_silence(sheet, step, upper), _silence(sheet, step, lower)) <= brief:
+        _bar_parallels(sheet, upper, lower, sheet.last[upper], sheet.last[lower])
+    for ahead in range(step + 1, min(step + 1 + brief, len(sheet.pitch))):  # Given notes cannot step aside.
+        high, low = sheet.pitch[ahead, upper], sheet.pitch[ahead, lower]
+        if sheet.free[ahead, upper] or sheet.free[ahead, lower]:
+            break
+        if high != REST and low != REST:
+            _bar_parallels(sheet, upper, lower, high, low)
+            break
+
+
+@compiled
+def _silence(sheet: Sheet, step: int, voice: int) -> int:
+    return sheet.age[voice] if sheet.pitch[step - 1, voice] == REST else 0
+
+
+@compiled
+def _bar_parallels(sheet: Sheet, upper: int, lower: int, high: int, low: int) -> None:
+    """If `high` and `low` make a fifth or an octave, bar the same interval on any other notes."""
+    if high == REST or low == REST or (abs(high - low) % 12 != 0 and abs(high - low) % 12 != 7):
+        return
+    pair, highs, lows = sheet.pairs[upper, lower], sheet.choices[upper], sheet.choices[lower]
+    for a in range(sheet.counts[upper]):
+        for b in range(sheet.counts[lower]):
+            if highs[a] - lows[b] == high - low and highs[a] != high and highs[a] != REST and lows[b] != REST:
+                pair[a, b] = BARRED
+
+
+@compiled
+def choose(sheet: Sheet, mode: int, luck: np.ndarray) -> None:
+    """Draw `sheet.chosen` from the weights on the sheet."""
+    voices = len(sheet.age)
+    for voice in range(voices):
+        weights = sheet.weights[voice, : sheet.counts[voice]]
+        sheet.chosen[voice] = weights.argmax() if mode == LIKELIEST else _pick(weights, luck[voice])
+    if mode == STEERED and voices > 4:
+        _sweep(sheet, luck[voices:])
+    elif mode == STEERED and voices > 1:
+        _draw_exactly(sheet, luck[voices:])
+
+
+@compiled
+def _draw_exactly(sheet: Sheet, luck: np.ndarray) -> None:
+    """Draw the top two of four voices with the others summed out, then those. Absent voices have one choice."""
+    top, bottom = _pair(sheet, 0, 1, True), _pair(sheet, 2, 3, True)
+    third, fourth = _given_top(sheet, 2), _given_top(sheet, 3)
+    summed, mass = np.dot(third, bottom), top.ravel()
+    for both in range(len(mass)):
+        total = 0.0
+        for d in range(fourth.shape[1]):
+            total += summed[both, d] * fourth[both, d]
+        mass[both] *= total
+    both = _pick(mass, luck[0])
+    for c in range(bottom.shape[0]):
+        for d in range(bottom.shape[1]):
+            bottom[c, d] *= third[both, c] * fourth[both, d]
+    chord = divmod(both, top.shape[1]) + divmod(_pick(bottom.ravel(), luck[1]), bottom.shape[1])
+    for voice in range(len(sheet.chosen)):
+        sheet.chosen[voice] = chord[voice]
+
+
+@compiled
+def _pair(sheet: Sheet, upper: int, lower: int, with_voices: bool) -> np.ndarray:
+    """A copy of a pair's weights, times the voices' own if asked."""
+    voices, pairs, weights = len(sheet.age), sheet.pairs, sheet.weights
+    pair = np.ones((sheet.counts[upper] if upper < voices else 1, sheet.counts[lower] if lower < voices else 1))
+    for a in range(pair.shape[0]):
+        for b in range(pair.shape[1]):
+            if lower < voices:
+                pair[a, b] = pairs[upper, lower, a, b] * (weights[lower, b] if with_voices else 1.0)
+            if upper < voices and with_voices:
+                pair[a, b] *= weights[upper, a]
+    return pair
+
+
+@compiled
+def _given_top(sheet: Sheet, voice: int) -> np.ndarray:
+    """(choices of the top two voices together, choices of this one): the weights of its pairs with both."""
+    first, second = _pair(sheet, 0, voice, False), _pair(sheet, 1, voice, False)
+    product = np.empty((len(first) * len(second), first.shape[1]))
+    for a in range(len(first)):
+        for b in range(len(second)):
+            for c in range(first.shape[1]):
+                product[a * len(second) + b, c] = first[a, c] * second[b, c]
+    return product
+
+
+@compiled
+def _sweep(sheet: Sheet, luck: np.ndarray) -> None:
+    """Gibbs sampling: draw each voice again given the others, several times over."""
+    voices, chosen, pairs = len(sheet.age), sheet.chosen, sheet.pairs
+    for turn in range(len(luck)):
+        voice = turn % voices
+        mass = sheet.weights[voice, : sheet.counts[voice]].copy()
+        for other in range(voices):
+            for choice in range(len(mass)):
+                if other < voice:
+                    mass[choice] *= pairs[other, voice, chosen[other], choice]
+                elif other > voice:
+                    mass[choice] *= pairs[voice, other, choice, chosen[other]]
+        chosen[voice] = _pick(mass, luck[turn])
+
+
+@compiled
+def _pick(mass: np.ndarray, luck: float) -> int:
+    total = 0.0
+    for weight in mass:
+        total += weight
+    left, picked = luck * total, 0
+    for index in range(len(mass)):
+        if mass[index] > 0:
+            left, picked = left - mass[index], index
+            if left < 0:
+                break
+    return picked

@@ -1,0 +1,111 @@
+"""The one entry for every task and model: fill the free cells of a canvas."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from fugue.compose.canvas import Canvas, Progress
+from fugue.compose.settings import Settings
+from fugue.errors import FugueError
+from fugue.grid import Grid
+from fugue.models import registry
+from fugue.models.base import MAX_STEPS, Model, Report, quietly
+from fugue.models.threads import one_thread
+from fugue.score import Score
+
+if TYPE_CHECKING:
+    from fugue.compose.writer import Writer
+
+FEWEST_STEPS = 4  # That a model can learn from.
+STREAMED = 64  # Steps between reports of progress.
+FITTING = 0.9  # The share of progress that fitting takes, when the cache does not have the fit.
+
+
+def fill(canvas: Canvas, settings: Settings, progress: Progress | None = None) -> Score:
+    """The given notes and the new ones. The same settings on the same canvas give the same notes."""
+    if not canvas.free.any():
+        return canvas.score
+    if registry.is_pretrained(settings.model):
+        from fugue.compose.search import search
+
+        return canvas.written(search(canvas, settings, progress))
+    tell, fitted = progress or (lambda share, music: None), 0.0
+
+    def fitting(share: float) -> None:
+        nonlocal fitted
+        fitted = FITTING * share
+        tell(fitted, lambda: canvas.score)
+
+    with one_thread():
+        writer = _writer(canvas, settings, fitting)
+        for done, step in enumerate(writer, 1):
+            if done % STREAMED == 0:
+                tell(fitted + (1 - fitted) * done / len(writer.steps), partial(_so_far, writer, step + 1))
+    return canvas.written(writer.grid)
+
+
+class Chances(NamedTuple):
+    """What one voice might have done at one step."""
+
+    pitches: np.ndarray  # 0 is a rest.
+    before: np.ndarray  # The model's probabilities, after the power p.
+    after: np.ndarray  # The probabilities after post-processing, estimated from many draws.
+    chosen: int
+
+
+def chances(canvas: Canvas, settings: Settings, step: int, draws: int = 2000) -> list[Chances]:
+    """For each voice, at a step of the take that `fill` writes with a model of the paper."""
+    with one_thread():
+        writer = _writer(canvas, settings, quietly)
+        if step not in writer.steps:
+            raise FugueError(f"step {step} is not one of the new steps")
+        next(written for written in writer if written == step)
+        chords = writer.redraw(draws)
+    classes = writer.model.classes_
+    before = classes.probabilities(writer.scores[None], writer.power)[0]
+    after = classes.targets(chords).mean(axis=0)
+    voices = zip(*(np.split(each, classes.edges[1:-1]) for each in (classes.pitches, before, after)), strict=True)
+    return [Chances(*voice, int(chosen)) for voice, chosen in zip(voices, writer.grid.pitch[step], strict=True)]
+
+
+def example(canvas: Canvas) -> Grid:
+    """What a model learns from: the latest steps at which every voice is given, up to the last note among them."""
+    grid, given = canvas.grid, ~canvas.free.any(axis=1)
+    given[np.flatnonzero(given & grid.pitch.any(axis=1)).max(initial=-1) + 1 :] = False
+    steps = np.flatnonzero(given)[-MAX_STEPS:]
+    return replace(grid, **{name: getattr(grid, name)[steps] for name in ("pitch", "onset", "position", "bar", "beat")})
+
+
+def _writer(canvas: Canvas, settings: Settings, report: Report) -> Writer:
+    model, piece = registry.create(settings.model, settings.hyperparameters), example(canvas)
+    if len(piece) < FEWEST_STEPS:
+        if settings.model != "dummy":
+            raise FugueError(
+                f"{model.name} learns from the piece itself, and needs at least a beat in which every voice is given; "
+                "the bach model needs none"
+            )
+        piece = canvas.grid[-MAX_STEPS:]
+    model = registry.fitted(model, piece.pitch, lambda share: report(share / 2))
+    return _steered(canvas, settings, model, piece, lambda share: report((1 + share) / 2))
+
+
+def _steered(canvas: Canvas, settings: Settings, model: Model, piece: Grid, report: Report) -> Writer:
+    from fugue.compose import steering
+    from fugue.compose.draw import Tables
+    from fugue.compose.writer import Writer
+
+    if settings.mode == "steered":
+        inputs = piece.pitch, piece.onset, piece.position, piece.bar, piece.beat, piece.step, piece.key
+        arrays = registry.recall(model, lambda: steering.fit_tables(model, piece, report)._asdict(), *inputs)
+        tables = steering.adjusted(Tables(**arrays), piece, settings)
+    else:
+        tables = steering.first_guess(piece)  # These modes ignore them.
+    return Writer(canvas, model, tables, settings.power or model.power, settings.mode, settings.seed)
+
+
+def _so_far(writer: Writer, steps: int) -> Score:
+    return writer.canvas.written(writer.grid[:steps])

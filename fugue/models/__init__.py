@@ -1,0 +1,1 @@
+"""The models. `base` has the interface, and `registry` finds a model by its name."""
