@@ -1,0 +1,1 @@
+"""The browser studio: the only package that knows Streamlit and Plotly."""

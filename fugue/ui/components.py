@@ -1,0 +1,22 @@
+"""Mounts the JavaScript modules in static/ as Streamlit components."""
+
+import mimetypes
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+STATIC = Path(__file__).parent / "static"
+# The address changes with the files, so that no browser keeps those of an earlier release.
+STATIC_URL = f"/studio/{max(int(file.stat().st_mtime) for file in STATIC.iterdir())}"
+
+mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain, which browsers will not run.
+
+
+@cache
+def component(module: str) -> Callable[..., Any]:
+    """What mounts the default export of static/`module`.js."""
+    loader = f"const {{ default: mount }} = await import(`${{location.origin}}{STATIC_URL}/{module}.js`);\n"
+    return st.components.v2.component(f"fugue_{module}", js=f"{loader}export default mount;", isolate_styles=False)

@@ -1,0 +1,100 @@
+"""The controls that pages share. Each shows a part of the project and changes it, so it holds from page to page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from fugue.compose.settings import SLIDERS, Settings
+from fugue.models import registry
+from fugue.ui import links, state
+
+MAIN_SLIDERS = ("power", "harmony", "length_bias")
+OTHER_SLIDERS = ("position", "pitch_class", "melody")
+MODES = {"steered": "Steered", "raw": "Raw draw", "likeliest": "Likeliest note"}
+MODELS_HELP = (
+    "The **Bach model** has learnt from some hundreds of his pieces, and takes up this piece's motifs. The others are "
+    "the paper's, and know only this piece: **ridge** regression, a small neural network (**MLP**), an echo state "
+    "network (**ESN**), and a **dummy** that knows next to nothing."
+)
+
+
+def bound(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, and hand what its user chooses to `apply`."""
+    session, shown = st.session_state, st.session_state.setdefault("shown", {})
+    if key in session and session[key] != value == shown.get(key):
+        apply(value := session[key])  # A newer run overtook the callback.
+    elif key not in session or session[key] != value:
+        session[key] = value
+    shown[key] = value
+    return {"key": key, "on_change": lambda: apply(session[key])}
+
+
+def setting(name: str, value: Any = None) -> dict[str, Any]:
+    """`bound`, for a field of the settings."""
+    value = getattr(state.settings(), name) if value is None else value
+    return bound(name, value, lambda new: state.adjust(**{name: new}))
+
+
+def choice(name: str, value: Any, default: Any) -> dict[str, Any]:
+    """`bound`, for one of the project's choices. The default is stored as None, which keeps it out of links."""
+    return bound(name, value, lambda new: state.choose(name, None if new == default else new))
+
+
+def model_choice() -> str:
+    if state.settings().model not in registry.names():
+        state.choose_model(Settings.model)
+    binding = bound("model", state.settings().model, state.choose_model)
+    return st.selectbox("Model", registry.names(), format_func=registry.label, help=MODELS_HELP, **binding)
+
+
+def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True) -> Settings:
+    """These sliders, each with its line of help below it or, unless `explained`, in a tooltip."""
+    for name in names:
+        label, low, high, text = SLIDERS[name]
+        value = getattr(state.settings(), name)
+        binding = setting(name, float(_default_power() if value is None else value))
+        with st.container(key=f"{'explained' if explained else 'brief'}-{name}"):
+            st.slider(label, float(low), float(high), step=0.05, help=None if explained else text, **binding)
+            if explained:
+                st.caption(text)
+    return state.settings()
+
+
+def take_buttons() -> None:
+    """New take, and Reset."""
+    with st.container(horizontal=True, wrap=False):
+        again = "The same sliders, other notes."
+        st.button(
+            "New take", help=again, on_click=_next_take, type="primary", icon=":material/casino:", width="stretch"
+        )
+        st.button("Reset", help="Put every slider back.", on_click=_reset, icon=":material/restart_alt:")
+
+
+def seed() -> None:
+    text = "The number of the take. The same seed and sliders always give the same notes."
+    st.number_input("Seed", 0, links.MAX_SEED, help=text, **setting("seed", min(state.settings().seed, links.MAX_SEED)))
+
+
+def mode() -> None:
+    text = (
+        "**Steered** nudges the model's draw with the sliders and bars parallel fifths and octaves. **Raw draw** takes "
+        "the model's own odds. **Likeliest note** always plays its favourite, and tends to get stuck."
+    )
+    st.selectbox("Choice of notes", list(MODES), format_func=MODES.__getitem__, help=text, **setting("mode"))
+
+
+def _default_power() -> float:
+    model = state.settings().model
+    return registry.default_power(model if model in registry.names() else Settings.model)
+
+
+def _next_take() -> None:
+    state.adjust(seed=(state.settings().seed + 1) % (links.MAX_SEED + 1))
+
+
+def _reset() -> None:
+    project, old = state.project(), state.settings()
+    choices = {name: value for name, value in project.choices.items() if name not in links.CHOICES or name == "piece"}
+    state.amend(replace(project, settings=Settings(old.model, hyperparameters=old.hyperparameters), choices=choices))

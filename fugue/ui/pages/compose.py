@@ -1,0 +1,148 @@
+"""Compose: move a slider, hear how the piece goes on, and see how that compares with the piece itself."""
+
+import time
+
+import numpy as np
+import streamlit as st
+
+from fugue import formats
+from fugue.models import registry
+from fugue.score import Score
+from fugue.ui import controls, shell, state, takes
+from fugue.ui.charts import Line, charts
+from fugue.ui.feedback import plain, working
+from fugue.ui.player import player, stream
+from fugue.ui.takes import Request, Take
+from fugue.ui.theme import PALETTE
+
+PAGE = "compose"
+LONG_BARS = 64  # A longer take is not written twice: it streams in polished.
+BREATH_SECONDS = 0.25  # Lets the quick take reach the screen, and the next slider move arrive, before polishing.
+
+
+def page() -> None:
+    with st.sidebar:
+        _controls()
+    _heading()
+    result, live = st.container(), st.container()
+    request = takes.current()
+    with live:
+        take, badge = _first_take(request)
+        raw = _raw_take(request)
+    with result:
+        _listen(take, badge, request)
+        _measure(take, raw)
+    if badge == "Quick take" and request.is_polished and not _is_stopped(request):
+        with live:
+            _polish(request)
+
+
+def warm_up() -> None:
+    Request(state.built_in(state.DEFAULT_PIECE), bars=1).quick.write().comparison  # noqa: B018
+
+
+def _controls() -> None:
+    model = controls.model_choice()
+    controls.sliders()
+    controls.take_buttons()
+    takes.cadence_switch()
+    takes.passage_controls()
+    with st.expander("More sliders"):
+        controls.sliders([*controls.OTHER_SLIDERS, *["polish"] * registry.is_pretrained(model)])
+        controls.mode()
+
+
+def _heading() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(plain(state.piece().title or "Your piece"), anchor=False)
+        text = "A whole completion: the subjects combined, and a final cadence."
+        if st.button("Finish the fugue", help=text, icon=":material/flag:"):
+            st.switch_page(shell.link("finish"))
+
+
+def _first_take(request: Request) -> tuple[Take, str]:
+    """The best that can be had at once, and what to call it."""
+    if not takes.is_written(request) and request.bars <= LONG_BARS and not _is_stopped(request.quick):
+        request = request.quick
+    if _is_stopped(request) or _is_stopped(request.quick):
+        return st.session_state.unfinished, "Stopped"
+    st.session_state.unfinished = request.take(request.piece)
+
+    def show(score: Score) -> None:
+        st.session_state.unfinished = take = request.take(score)
+        stream(PAGE, take.at_tempo(), take.bars_heard())
+        if score.end > score.bar(take.first).end:
+            charts(PAGE, takes.reference_name(), [Line("This take", take.comparison, PALETTE[0])], streaming=True)
+
+    label = f"{registry.label(request.settings.model)}: learning and writing"
+    with working(label, player=PAGE, show=show, on_stop=lambda: _stop(request)) as progress:
+        take = takes.get(request, progress)
+    if not registry.is_pretrained(request.settings.model):
+        return take, ""
+    return take, "Polished" if request.is_polished else "Quick take"
+
+
+def _raw_take(request: Request) -> Take | None:
+    if not st.session_state.get("with_raw") or _is_stopped(request):
+        return None
+    with working("Writing the raw take", on_stop=lambda: st.session_state.update(with_raw=False)) as progress:
+        return takes.get(request.having(mode="raw"), progress)
+
+
+def _polish(request: Request) -> None:
+    time.sleep(BREATH_SECONDS)
+    with working("Polishing", on_stop=lambda: _stop(request)) as progress:
+        progress(0)
+        takes.get(request, progress)
+    st.rerun()
+
+
+def _stop(request: Request | None) -> None:
+    st.session_state.stopped = request
+
+
+def _is_stopped(request: Request) -> bool:
+    return st.session_state.get("stopped") == request
+
+
+def _listen(take: Take, badge: str, request: Request) -> None:
+    score, heard = take.at_tempo(), take.bars_heard()
+    whole = st.session_state.get("whole_piece")
+    bars = (score.bars[0].number, take.last) if whole else heard
+    player(PAGE, score, bars=bars, start=score.bar(heard[0]).start, badge=badge)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button("MIDI", lambda: formats.encode(score, ".mid"), "take.mid", on_click="ignore")
+        st.space("stretch")
+        if _is_stopped(request) or _is_stopped(request.quick):
+            st.button(
+                "Carry on", on_click=_stop, args=[None], icon=":material/resume:", help="Write this take in full."
+            )
+        st.toggle("Whole piece", key="whole_piece", persist_state="session")
+        text = "Add to the charts what the model writes with no steering at all."
+        st.toggle("Raw model", key="with_raw", help=text, persist_state="session")
+
+
+def _measure(take: Take, raw: Take | None) -> None:
+    comparison, reference = take.comparison, takes.reference_name()
+    lines = [Line("This take", comparison, PALETTE[0])]
+    charts(PAGE, reference, lines + [Line("Raw model", raw.comparison, PALETTE[1], "dot")] if raw else lines)
+    ours, own = comparison.take, comparison.piece
+    figures = [
+        ("Parallels", f"{ours.parallels:.0f}", f"{own.parallels:.0f}", "Parallel fifths and octaves, in 100 bars."),
+        (
+            "Rough dissonances",
+            f"{ours.dissonances:.0f}",
+            f"{own.dissonances:.0f}",
+            "Seconds and sevenths that do not resolve by step, in 100 bars.",
+        ),
+        ("Notes a bar", f"{ours.notes_per_bar:.1f}", f"{own.notes_per_bar:.1f}", "In all voices together."),
+        (
+            "Mean distance",
+            f"{comparison.distance:.3f}",
+            f"{np.median(comparison.own_distances):.3f}",
+            "The mean of the five charts' distances (Jensen-Shannon divergence), beside that of a typical stretch of "
+            "the piece itself. Lower than the piece's own is not better music.",
+        ),
+    ]
+    for column, (label, value, usual, text) in zip(st.columns(len(figures)), figures, strict=True):
+        column.metric(label, value, f"{reference}: {usual}", delta_color="off", delta_arrow="off", help=text)

@@ -1,0 +1,174 @@
+"""The player: a piano roll and an engraved score that play, on every page. Its browser half is static/player.js."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from itertools import count
+from typing import Any, Literal, NamedTuple
+
+import streamlit as st
+
+from fugue.formats.names import voice_names
+from fugue.score import Score
+from fugue.ui import sheets
+from fugue.ui.components import component
+from fugue.ui.theme import PALETTE
+
+NoteAddress = tuple[int, int]  # The voice, and the index in `score.voices[voice]`.
+LEAD_IN_BARS = 4
+TIMBRES = {
+    "organ": {
+        "release": 0.04,
+        "layers": [
+            {"partials": [0.5, 0.3, 0.1, 0.15, 0, 0.04, 0, 0.05], "attack": 0.025, "decay": 0.1, "sustain": 0.85}
+        ],
+    },
+}
+_serial = count()
+
+
+class Group(NamedTuple):
+    """Notes in one colour, named at the first of them. Groups of one name share a colour, unless they bring their own."""
+
+    name: str
+    notes: Iterable[NoteAddress]
+    colour: str | None = None
+
+
+class Mark(NamedTuple):
+    """A place that is flagged, and plays on a click."""
+
+    label: str
+    start: Fraction
+    end: Fraction
+    notes: Iterable[NoteAddress] = ()
+
+
+class Selection(NamedTuple):
+    bars: tuple[int, int]  # Inclusive.
+    voices: tuple[int, ...]
+    notes: tuple[NoteAddress, ...] = ()  # Those that the drag touched.
+
+
+def player(
+    name: str,
+    score: Score,
+    *,
+    bars: tuple[int, int] | None = None,
+    start: Fraction | None = None,
+    view: Literal["roll", "score"] = "roll",
+    groups: Sequence[Group] = (),
+    marks: Sequence[Mark] = (),
+    selection: Selection | None = None,
+    on_select: Callable[[Selection | None], None] | None = None,
+    note: NoteAddress | None = None,
+    on_note: Callable[[int, int], None] | None = None,
+    badge: str = "",
+    compact: bool = False,
+) -> None:
+    """Show `bars` of the score, or all of it, with the cursor at `start`. Of all players, one sounds at a time.
+
+    A player with the same `name` as on the last run plays on. `on_select` makes bars and voices selectable by dragging,
+    and `on_note` notes by clicking; both are called before the rerun. `selection` and `note` are shown as chosen.
+    """
+    key = f"player-{name}"
+    data = _music(score, bars, start, groups, marks) | {
+        "name": name,
+        "view": view,
+        "compact": compact,
+        "badge": badge,
+        "sheets": sheets.offer(name, score),
+        "selection": selection and selection._asdict(),
+        "note": note,
+        "selectable": on_select is not None,
+        "pickable": on_note is not None,
+        "cue": st.session_state.get("cues", {}).pop(name, None),
+    }
+
+    def selected() -> None:
+        if on_select and (event := st.session_state[key].get("select")):
+            notes = tuple(pair for pair in map(tuple, event.get("notes", ())) if _has_note(score, *pair))
+            on_select(Selection(tuple(event["bars"]), tuple(event["voices"]), notes) if "bars" in event else None)
+
+    def picked() -> None:
+        if on_note and (event := st.session_state[key].get("note")) and _has_note(score, *event):
+            on_note(*event)
+
+    def sounded() -> None:
+        if (sound := st.session_state[key].get("sound")) in TIMBRES:
+            st.session_state.sound = sound
+
+    component("player")(key=key, data=data, on_select_change=selected, on_note_change=picked, on_sound_change=sounded)
+
+
+def cue(name: str, start: Fraction, end: Fraction | None = None) -> None:
+    """Have this player play a stretch when it is next drawn. Call it from a button's `on_click`."""
+    stretch = {"serial": next(_serial), "start": float(start), "end": end and float(end)}
+    st.session_state.setdefault("cues", {})[name] = stretch
+
+
+def stage(name: str) -> None:
+    """A place for a player that streams before the page has drawn it."""
+    component("player")(key=f"stage-{name}-{next(_serial)}", data={"name": name, "stage": True})
+
+
+def stream(name: str, score: Score, bars: tuple[int, int] | None = None) -> None:
+    """Send music that is still being written to a player."""
+    data = _music(score, bars or new_bars(score), None, (), ()) | {"name": name, "streaming": True, "badge": "Writing…"}
+    component("player")(key=f"feed-{next(_serial)}", data=data)
+
+
+def new_bars(score: Score, lead_in: int = LEAD_IN_BARS) -> tuple[int, int]:
+    """From a few bars before the first new note to the end."""
+    first_new = min((next((n.start for n in voice if n.new), score.end) for voice in score.voices), default=score.end)
+    first, last = _all_bars(score)
+    return max(first, min(score.bar_at(first_new).number, last) - lead_in), last
+
+
+def _all_bars(score: Score) -> tuple[int, int]:
+    first = 0 if score.pickup else 1
+    return first, score.bars[-1].number if score.bars else first
+
+
+def _has_note(score: Score, voice: int, index: int) -> bool:
+    return 0 <= voice < len(score.voices) and 0 <= index < len(score.voices[voice])
+
+
+def _music(
+    score: Score, bars: tuple[int, int] | None, start: Fraction | None, groups: Sequence[Group], marks: Sequence[Mark]
+) -> dict[str, Any]:
+    first, last = bars or _all_bars(score)
+    shown = [bar for bar in score.bars_until(score.bar(last).end) if bar.number >= first]
+    opening = shown[0].end - score.pickup if shown[0].number == 0 else shown[0].start
+    names = list(dict.fromkeys(group.name for group in groups))
+    return {
+        "notes": _notes(score, shown[0].start, shown[-1].end),
+        "bars": [(bar.number, float(bar.start), float(bar.end)) for bar in shown],
+        "opening": float(opening),
+        "start": float(opening if start is None else start),
+        "tempos": [(float(tempo.start), tempo.quarters_per_minute) for tempo in score.tempos],
+        "voices": voice_names(len(score.voices)),
+        "palette": PALETTE,
+        "timbres": TIMBRES,
+        "sound": st.session_state.get("sound"),
+        "groups": [
+            {"name": name, "notes": list(notes), "colour": colour or PALETTE[names.index(name) % (len(PALETTE) - 1)]}
+            for name, notes, colour in groups
+        ],
+        "marks": [
+            {"label": m.label, "start": float(m.start), "end": float(m.end), "notes": list(m.notes)} for m in marks
+        ],
+    }
+
+
+def _notes(score: Score, start: Fraction, end: Fraction) -> list[tuple[int, int, float, float, int, int]]:
+    """Those that sound between these times, as (voice, index, start, length, pitch, new + 2 × locked)."""
+    rows, since = [], float(start)
+    for voice, notes in enumerate(score.voices):
+        for index, note in enumerate(notes[: bisect_left(notes, end, key=lambda note: note.start)]):
+            at, length = note.start.numerator / note.start.denominator, note.length.numerator / note.length.denominator
+            if at + length > since + 1e-9:
+                rows.append((voice, index, at, length, note.pitch, note.new + 2 * note.locked))
+    return rows

@@ -1,0 +1,49 @@
+"""What every page has around it: the navigation, the style, the session's work and the way errors are shown."""
+
+import gc
+from importlib import import_module
+from importlib.util import find_spec
+
+import streamlit as st
+
+from fugue.ui.components import STATIC
+
+PAGES = {
+    "compose": "piano",
+    "finish": "flag",
+    "harmonise": "queue_music",
+    "compare": "compare_arrows",
+    "lab": "science",
+}
+
+
+def main() -> None:
+    from fugue.ui import feedback, state
+
+    st.set_page_config("Fugue Studio", str(STATIC / "icon.svg"), "wide", initial_sidebar_state=290)
+    st.logo(str(STATIC / "logo.svg"), icon_image=str(STATIC / "icon.svg"), size="large")
+    st.html(STATIC / "studio.css")
+    page = st.navigation([link(name) for name in PAGES if find_spec(f"fugue.ui.pages.{name}")], position="top")
+    state.begin()
+    with feedback.reporting():
+        page.run()
+
+
+def link(name: str) -> st.Page:
+    """A page, for `st.page_link` and `st.switch_page`. Its module is imported on the first visit."""
+
+    def draw() -> None:
+        import_module(f"fugue.ui.pages.{name}").page()
+
+    return st.Page(draw, title=name.title(), icon=f":material/{PAGES[name]}:", url_path=name, default=name == "compose")
+
+
+def warm_up() -> None:
+    """Do once, before anyone asks, what the first page needs."""
+    from threadpoolctl import threadpool_limits
+
+    from fugue.ui.pages import compose
+
+    threadpool_limits(1)  # The matrices are small, and each browser has a thread already.
+    compose.warm_up()
+    gc.freeze()  # Collections that walk the libraries' objects would cost a slider move a tenth of a second.

@@ -1,0 +1,111 @@
+// The five charts. Plotly.react redraws them in place, which is quicker than a new chart and does not flicker.
+
+import { element, swatch } from "./dom.js";
+
+const GRID = "rgba(128,128,128,0.18)";
+const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: false };
+const boards = new Map();
+
+let loading;
+const loadPlotly = () =>
+  (loading ??= new Promise((onload) => {
+    document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload }));
+  }));
+
+export default function mount({ data, parentElement }) {
+  if (!boards.has(data.name)) boards.set(data.name, new Board(data.charts.length));
+  const board = boards.get(data.name);
+  if (!data.streaming && board.root.parentNode !== parentElement) parentElement.append(board.root);
+  board.show(data);
+}
+
+class Board {
+  constructor(count) {
+    this.figures = Array.from({ length: count }, () => ({
+      title: element("b"),
+      distance: element("span", { title: "Distance from the piece: 0 is the same mix, 1 has nothing in common" }),
+      plot: element("div", { className: "fs-plot" }),
+      axis: element("span"),
+    }));
+    const cells = this.figures.map(({ title, distance, plot, axis }) =>
+      element("figure", { className: "fs-chart" }, element("figcaption", {}, title, distance), plot, axis),
+    );
+    this.legend = element("div", { className: "fs-legend" });
+    this.grid = element("div", { className: "fs-charts" }, ...cells);
+    this.root = element("div", {}, this.legend, this.grid);
+    new ResizeObserver(() => this.#draw()).observe(this.grid);
+  }
+
+  async show(data) {
+    if (JSON.stringify(data) === JSON.stringify(this.data)) return;
+    this.data = data;
+    this.grid.classList.toggle("fs-wide", data.wide);
+    this.legend.replaceChildren(...[{ ...data.reference, isBar: true }, ...data.lines].map(legendItem));
+    await loadPlotly();
+    if (this.data === data) this.#draw();
+  }
+
+  #draw() {
+    if (!this.data || !window.Plotly || !this.grid.clientWidth) return;
+    const { charts, reference, lines } = this.data;
+    const { clientWidth: width, clientHeight: height } = this.figures[0].plot;
+    const { fontFamily } = getComputedStyle(this.root);
+    charts.forEach((chart, index) => {
+      const figure = this.figures[index];
+      figure.title.textContent = chart.title;
+      figure.title.title = chart.help;
+      figure.axis.textContent = chart.axis;
+      const distances = chart.distances.map((text, line) => [lines.length > 1 ? swatch(lines[line].colour) : "", `${text} `]);
+      figure.distance.replaceChildren(...distances.flat());
+      Plotly.react(figure.plot, traces(chart, reference, lines), layout(chart, figure, width, height, fontFamily), CONFIG);
+    });
+    this.root.dispatchEvent(new CustomEvent("charts-drawn", { bubbles: true }));
+  }
+}
+
+function legendItem({ name, colour, dash, isBar }) {
+  const pattern = { solid: "solid", dot: "dotted" }[dash] ?? "dashed";
+  const style = isBar ? `background:${colour};opacity:.5` : `width:20px;border-top:2.5px ${pattern} ${colour}`;
+  return element("span", {}, element("i", { className: isBar ? "fs-swatch" : "", style }), name);
+}
+
+function traces(chart, reference, lines) {
+  const common = { x: [...chart.labels.keys()], customdata: chart.labels, hovertemplate: "%{customdata}: %{y:.1%}" };
+  const spread = {
+    array: chart.high.map((high, bin) => Math.max(0, high - chart.piece[bin])),
+    arrayminus: chart.low.map((low, bin) => Math.max(0, chart.piece[bin] - low)),
+    color: reference.colour,
+    thickness: 1,
+    width: 0,
+  };
+  const bars = { type: "bar", name: "Piece", y: chart.piece, marker: { color: `${reference.colour}66` }, error_y: spread };
+  const drawn = lines.map(({ name, colour, dash }, index) => ({
+    type: "scatter",
+    mode: "lines",
+    name,
+    y: chart.lines[index],
+    line: { color: colour, width: 2, dash, shape: lines.length > 2 ? "linear" : "hvh" },
+  }));
+  return [bars, ...drawn].map((trace) => ({ ...common, ...trace }));
+}
+
+function layout(chart, figure, width, height, family) {
+  // The axis keeps its top while the takes fit it well, so that a change is seen in the line and not in the scale.
+  const peak = Math.max(...chart.piece, ...chart.high, ...chart.lines.flat());
+  if (!(peak <= figure.top && peak > 0.55 * figure.top)) figure.top = 1.15 * peak || 1;
+  const fixed = { fixedrange: true, zeroline: false, automargin: false };
+  const ticks = { tickvals: chart.ticks.map(([bin]) => bin), ticktext: chart.ticks.map(([, text]) => text) };
+  return {
+    width,
+    height,
+    font: { family, size: 11 },
+    margin: { l: 30, r: 4, t: 6, b: 20 },
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    showlegend: false,
+    hovermode: "x",
+    bargap: 0.15,
+    xaxis: { ...fixed, ...ticks, range: [-0.6, chart.labels.length - 0.4], showgrid: false, tickangle: 0 },
+    yaxis: { ...fixed, range: [0, figure.top], tickformat: ".0%", nticks: 4, gridcolor: GRID },
+  };
+}

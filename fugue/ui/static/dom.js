@@ -1,0 +1,71 @@
+// Small helpers for the page. Text always goes in as text, never as markup.
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function button(label, onclick, className = "", ...content) {
+  return element("button", { type: "button", title: label, ariaLabel: label, onclick, className }, ...content);
+}
+
+export function choice(label, options, onchange) {
+  const items = Object.entries(options).map(([value, text]) => new Option(text, value));
+  return element("select", { title: label, ariaLabel: label, onchange: (event) => onchange(event.target.value) }, ...items);
+}
+
+export function swatch(colour) {
+  return element("i", { className: "fs-swatch", style: `background:${colour}` });
+}
+
+const ICONS = {
+  play: "M8 5v14l11-7z",
+  pause: "M6 19h4V5H6zm8-14v14h4V5z",
+  rewind: "M6 6h2v12H6zm3.5 6 8.5 6V6z",
+  loop: "M7 7h10v3l4-4-4-4v3H5v6h2zm10 10H7v-3l-4 4 4 4v-3h12v-6h-2z",
+  plus: "M19 13h-6v6h-2v-6H5v-2h6V5h2v6h6z",
+  minus: "M19 13H5v-2h14z",
+};
+
+export function icon(name) {
+  const holder = element("template", { innerHTML: `<svg viewBox="0 0 24 24"><path d="${ICONS[name]}"/></svg>` });
+  return holder.content.firstChild;
+}
+
+/**
+ * Tell clicks from drags inside `surface`. Points and boxes are in the surface's own pixels.
+ * A drag draws a band and ends in `onDrag(box)`, but only while `canDrag()`.
+ */
+export function watchPointer(surface, { onClick, onDrag, canDrag }) {
+  const band = element("div", { className: "fs-band" });
+  const locate = (event) => {
+    const { left, top } = surface.getBoundingClientRect();
+    return { x: event.clientX - left, y: event.clientY - top };
+  };
+  const boxOf = (a, b) => ({
+    left: Math.min(a.x, b.x),
+    right: Math.max(a.x, b.x),
+    top: Math.min(a.y, b.y),
+    bottom: Math.max(a.y, b.y),
+  });
+  let anchor = null;
+  surface.onpointerdown = (event) => (anchor = event.button === 0 ? { ...locate(event), target: event.target } : null);
+  surface.onpointermove = (event) => {
+    if (!anchor || !event.buttons || !canDrag()) return;
+    const { left, right, top, bottom } = boxOf(anchor, locate(event));
+    if (!band.isConnected && right - left + bottom - top < 6) return;
+    surface.setPointerCapture(event.pointerId);
+    surface.append(band);
+    band.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px`;
+  };
+  surface.onpointerup = (event) => {
+    if (band.isConnected) onDrag(boxOf(anchor, locate(event)));
+    else if (anchor) onClick(anchor);
+    surface.onpointercancel();
+  };
+  surface.onpointercancel = () => {
+    anchor = null;
+    band.remove();
+  };
+}

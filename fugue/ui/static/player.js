@@ -1,0 +1,238 @@
+// The player. Each lives here under its name, so that it plays on while Streamlit redraws the page around it.
+
+import { button, choice, element, icon, swatch } from "./dom.js";
+import { Music, noteId } from "./music.js";
+import { Roll } from "./roll.js";
+import { Sheet } from "./sheet.js";
+import { Transport, level } from "./sound.js";
+
+const MARK_MARGIN = 1; // Quarter notes heard before and after a marked place.
+const players = new Map();
+let latest; // The one that the space bar plays.
+
+window.fugueStudio = { players, level }; // For tests, and for the curious.
+
+export default function mount({ data, parentElement, setTriggerValue }) {
+  if (!players.has(data.name)) players.set(data.name, new Player());
+  const player = players.get(data.name);
+  if (data.stage) player.stage = parentElement;
+  else if (data.streaming) player.stream(data);
+  else player.place(parentElement, data, setTriggerValue);
+}
+
+addEventListener("keydown", (event) => {
+  if (event.code !== "Space" || event.target.closest("input, textarea, select, button, summary, a, [role]")) return;
+  const player = [latest, ...players.values()].find((each) => each?.root.isConnected);
+  if (!player) return;
+  event.preventDefault();
+  player.toggle();
+});
+
+class Player {
+  data = {};
+  muted = new Set();
+  soloed = new Set();
+  report = () => {};
+
+  constructor() {
+    this.transport = new Transport(() => this.#refresh(), () => this.root.isConnected);
+    this.views = { roll: new Roll(this), score: new Sheet(this) };
+    this.root = element("div", { className: "fs-player" }, this.#toolbar(), this.#window(), this.#footer());
+  }
+
+  get accent() {
+    return getComputedStyle(this.root).getPropertyValue("--st-primary-color") || "#5f80dd";
+  }
+
+  /** The selected bars, as times. */
+  get stretch() {
+    return this.selection && [this.music.bar(this.selection.bars[0]).start, this.music.bar(this.selection.bars[1]).end];
+  }
+
+  place(parent, data, report) {
+    this.report = report;
+    if (this.root.parentNode !== parent) {
+      parent.querySelector(".fs-player")?.remove();
+      parent.append(this.root);
+    }
+    this.selection = data.selection;
+    this.chosen = data.note && noteId(data.note);
+    this.#show(data);
+    if (data.cue && data.cue.serial !== this.cued) {
+      this.cued = data.cue.serial;
+      this.transport.play(data.cue.start, data.cue.end);
+    }
+  }
+
+  stream(data) {
+    if (!this.root.isConnected) this.stage?.append(this.root);
+    this.#show({ ...this.data, ...data });
+  }
+
+  #show(data) {
+    const isAnotherStretch = data.opening !== this.data.opening || data.voices.length !== this.data.voices.length;
+    if (String(data.voices) !== String(this.data.voices)) this.#listVoices(data);
+    this.data = data;
+    this.music = new Music(data);
+    this.root.classList.toggle("fs-compact", Boolean(data.compact));
+    this.badge.textContent = data.badge;
+    this.#listSounds(data);
+    this.#listGroups();
+    this.transport.load(this.music);
+    this.transport.stretch = this.stretch;
+    this.#setView(this.viewName ?? data.view ?? "roll", isAnotherStretch);
+    this.#refresh(false);
+  }
+
+  toggle() {
+    latest = this;
+    if (this.transport.playing) this.transport.pause();
+    else this.transport.play();
+  }
+
+  /** A click on a note or a mark. Returns whether it meant anything. */
+  touch(note, mark) {
+    const picks = Boolean(note && this.data.pickable && !mark);
+    if (picks) {
+      this.chosen = note.id;
+      this.report("note", [note.voice, note.index]);
+      this.view.draw();
+    }
+    mark ??= note?.mark;
+    if (mark) {
+      this.hint.textContent = mark.label;
+      this.transport.play(mark.start - MARK_MARGIN, Math.min(mark.end + MARK_MARGIN, this.music.end));
+    }
+    return picks || Boolean(mark);
+  }
+
+  select(bars, notes) {
+    const voices = notes.length ? [...new Set(notes.map((note) => note.voice))] : [...this.music.voices.keys()];
+    this.#setSelection({ bars: [bars[0], Math.max(...bars)], voices: voices.sort() }, notes);
+  }
+
+  #setSelection(selection, notes = []) {
+    this.selection = selection;
+    this.transport.stretch = this.stretch;
+    this.report("select", { ...selection, notes: notes.map((note) => [note.voice, note.index]) });
+    this.view.draw();
+    this.#refresh(false);
+  }
+
+  isSelected(note) {
+    const { stretch } = this;
+    return Boolean(stretch) && this.selection.voices.includes(note.voice) && note.start >= stretch[0] && note.start < stretch[1];
+  }
+
+  #toolbar() {
+    this.playButton = button("Play", () => this.toggle(), "fs-play", icon("play"), icon("pause"));
+    this.loopButton = button("Loop", () => this.#toggleLoop(), "fs-icon", icon("loop"));
+    const rewind = button("Back to the start", () => this.transport.seek(this.music.start), "fs-icon", icon("rewind"));
+    this.seeker = element("input", { type: "range", step: "any", ariaLabel: "Position", className: "fs-seeker" });
+    this.seeker.oninput = () => this.transport.seek(Number(this.seeker.value));
+    this.time = element("span", { className: "fs-time" });
+    this.badge = element("span", { className: "fs-badge", role: "status" });
+    this.tabs = Object.entries({ roll: "Roll", score: "Score" }).map(([name, text]) =>
+      Object.assign(button(text, () => this.#setView(name, true), "", text), { name }),
+    );
+    const tabs = element("span", { className: "fs-tabs" }, ...this.tabs);
+    const parts = [this.playButton, rewind, this.loopButton, this.seeker, this.time, this.badge, tabs];
+    return element("div", { className: "fs-toolbar" }, ...parts);
+  }
+
+  #window() {
+    this.window = element("div", { className: "fs-window" });
+    return this.window;
+  }
+
+  #footer() {
+    this.voiceList = element("span", { className: "fs-voices" });
+    this.groupList = element("span", { className: "fs-groups" });
+    this.hint = element("span", { className: "fs-hint" });
+    this.clear = button("Clear the selection", () => this.#setSelection(null), "fs-clear");
+    this.sounds = choice("Sound", {}, (name) => this.#chooseSound(name));
+    const zoom = [
+      button("Zoom out", () => this.view.zoomBy(1 / 1.5), "fs-icon", icon("minus")),
+      button("Zoom in", () => this.view.zoomBy(1.5), "fs-icon", icon("plus")),
+    ];
+    const tools = element("span", { className: "fs-tools" }, this.clear, this.views.score.tools, this.sounds, ...zoom);
+    return element("div", { className: "fs-footer" }, this.voiceList, this.groupList, this.hint, tools);
+  }
+
+  #listVoices({ voices, palette }) {
+    [this.muted, this.soloed] = [new Set(), new Set()];
+    this.transport.setSilent(new Set());
+    const chips = voices.map((name, voice) => {
+      const mute = button(`Mute ${name}`, () => this.#toggleVoice(this.muted, voice, mute), "", "M");
+      const solo = button(`Solo ${name}`, () => this.#toggleVoice(this.soloed, voice, solo), "", "S");
+      return element("span", { className: "fs-voice" }, swatch(palette[voice]), name, mute, solo);
+    });
+    this.voiceList.replaceChildren(...chips);
+  }
+
+  #listGroups() {
+    const colours = new Map(this.music.groups.map(({ name, colour }) => [colour, name]).reverse());
+    const items = [...colours].reverse().map(([colour, name]) => element("span", {}, swatch(colour), name));
+    this.groupList.replaceChildren(...items);
+    this.root.classList.toggle("fs-grouped", items.length > 0);
+    this.hint.textContent = "";
+  }
+
+  #listSounds({ timbres, sound }) {
+    if (this.sounds.length) return;
+    this.timbres = timbres;
+    this.sounds.append(...Object.keys(timbres).map((name) => new Option(name[0].toUpperCase() + name.slice(1), name)));
+    const other = [...players.values()].find((player) => player !== this && player.timbres);
+    this.#setSound(other?.sounds.value ?? sound ?? this.sounds.value);
+  }
+
+  #chooseSound(name) {
+    for (const player of players.values()) if (player.timbres) player.#setSound(name);
+    this.report("sound", name);
+  }
+
+  #setSound(name) {
+    this.sounds.value = name;
+    this.transport.setTimbre(this.timbres[name]);
+  }
+
+  #toggleVoice(set, voice, control) {
+    if (!set.delete(voice)) set.add(voice);
+    control.ariaPressed = set.has(voice);
+    const isSilent = (each) => (this.soloed.size ? !this.soloed.has(each) : this.muted.has(each));
+    this.transport.setSilent(new Set([...this.music.voices.keys()].filter(isSilent)));
+    this.view.draw();
+  }
+
+  #toggleLoop() {
+    this.loopButton.ariaPressed = this.transport.loop = !this.transport.loop;
+  }
+
+  #setView(name, isAnotherStretch) {
+    [this.viewName, this.view] = [name, this.views[name]];
+    this.root.dataset.view = name;
+    for (const tab of this.tabs) tab.ariaPressed = tab.name === name;
+    if (this.window.firstChild !== this.view.root) this.window.replaceChildren(this.view.root);
+    this.view.show(isAnotherStretch);
+  }
+
+  /** Bring the cursor and the controls up to date, and again on every frame while the music plays. */
+  #refresh(follow = true) {
+    const { playing, position } = this.transport;
+    const { start, end, clock } = this.music;
+    const minutes = (time) => {
+      const seconds = Math.max(0, Math.round(clock.seconds(time) - clock.seconds(start)));
+      return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    };
+    const text = `Bar ${this.music.barAt(position).number} · ${minutes(position)} / ${minutes(end)}`;
+    if (this.time.textContent !== text) this.time.textContent = text;
+    Object.assign(this.seeker, { min: start, max: end, value: position });
+    this.playButton.title = this.playButton.ariaLabel = playing ? "Pause" : "Play";
+    this.root.classList.toggle("fs-playing", playing);
+    const clear = this.selection && this.data.selectable ? `Bars ${this.selection.bars.join("–")} ×` : "";
+    if (this.clear.textContent !== clear) this.clear.textContent = clear;
+    if (follow && this.view?.isShowing(this.music)) this.view.follow(position);
+    cancelAnimationFrame(this.frame);
+    if (playing) this.frame = requestAnimationFrame(() => this.#refresh());
+  }
+}

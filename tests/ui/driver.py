@@ -1,0 +1,140 @@
+"""Drives the studio as a user does. The tests and the benchmarks share it."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+STUDIO = ["-c", "import sys, fugue.cli; sys.exit(fugue.cli.main())", "studio", "--no-browser", "--port"]
+PATIENCE_MS = 180_000  # The first run fits models and compiles.
+IDLE = """() => {
+    const isIdle = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+        && document.querySelector('[data-testid=stMainBlockContainer] [data-testid=stElementContainer]');
+    window.idleSince = isIdle ? window.idleSince ?? performance.now() : null;
+    return isIdle && performance.now() - window.idleSince > 300;
+}"""
+
+
+class Server(NamedTuple):
+    url: str
+    process: subprocess.Popen
+
+
+@contextmanager
+def start_server(arguments=STUDIO, cwd=ROOT):
+    """Run Python with these arguments and a free port, until the block ends."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen([sys.executable, *arguments, str(port)], cwd=cwd, stdout=subprocess.DEVNULL)
+    try:
+        while not _listens(port):
+            assert process.poll() is None, "the server did not start"
+            time.sleep(0.02)
+        yield Server(f"http://localhost:{port}", process)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def launch(chromium):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--no-sandbox", "--mute-audio"])
+        yield browser
+        browser.close()
+
+
+class Tab:
+    """A Playwright page, as `page`, with the studio's own gestures. Each waits until the studio has answered."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self._problems = page, url, []
+        page.set_default_timeout(30_000)
+        page.on("pageerror", lambda error: self._problems.append(f"script error: {error.stack}"))
+        page.on("request", self._check_request)
+
+    def _check_request(self, request):
+        if not request.url.removeprefix("blob:").startswith((self.url, "data:")):
+            self._problems.append(f"left localhost: {request.url}")
+
+    def problems(self):
+        return self._problems + self.page.get_by_test_id("stException").all_inner_texts()
+
+    def go(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        return self.settle()
+
+    def settle(self):
+        self.page.evaluate("window.idleSince = null")
+        self.page.wait_for_function(IDLE, polling=25, timeout=PATIENCE_MS)
+        return self
+
+    def visit(self, title):
+        """Go to a page by the navigation bar."""
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+        return self.settle()
+
+    def click(self, label):
+        self.page.get_by_role("button", name=label).first.click()
+        return self.settle()
+
+    def slide(self, label, share, settle=True):
+        """Drag a slider to this share of its range."""
+        slider = self.page.get_by_test_id("stSlider").filter(has=self.page.get_by_text(label, exact=True))
+        slider.scroll_into_view_if_needed()
+        track, thumb = slider.bounding_box(), slider.get_by_test_id("stSliderThumbValue").bounding_box()
+        y = thumb["y"] + thumb["height"] + 6
+        self.page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
+        self.page.mouse.down()
+        self.page.mouse.move(track["x"] + share * track["width"], y, steps=2)
+        self.page.mouse.up()
+        return self.settle() if settle else self
+
+    def download(self, label):
+        """The bytes that a download button gives."""
+        with self.page.expect_download() as waiting:
+            self.page.get_by_role("button", name=label).first.click()
+        return Path(waiting.value.path()).read_bytes()
+
+    def player(self, name, expression):
+        """Evaluate JavaScript about `player`, the object in static/player.js."""
+        self.page.wait_for_function("name => window.fugueStudio?.players.get(name)?.music", arg=name)
+        return self.page.evaluate(f"name => (player => {expression})(fugueStudio.players.get(name))", name)
+
+    def notes(self, name):
+        """What a player holds: dictionaries with voice, index, start, end, pitch, isNew and locked."""
+        return self.player(name, "player.music.notes.map(({ group, mark, ...note }) => note)")
+
+    def point(self, name, time, pitch):
+        """Where a time and a pitch are in a piano roll, for `page.mouse`."""
+        script = f"""{{
+            const roll = player.views.roll;
+            roll.root.scrollIntoView({{ block: "center" }});
+            roll.reveal({float(time)});
+            const box = roll.surface.getBoundingClientRect();
+            return [box.left + roll.x({float(time)}), box.top + roll.y({pitch} - 0.5)];
+        }}"""
+        return self.player(name, script)
+
+    def click_note(self, name, note):
+        self.page.mouse.click(*self.point(name, (note["start"] + note["end"]) / 2, note["pitch"]))
+        return self.settle()
+
+    def drag(self, name, start, end):
+        """Select in a piano roll, from one (time, pitch) to another."""
+        self.page.mouse.move(*self.point(name, *start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.point(name, *end), steps=3)
+        self.page.mouse.up()
+        return self.settle()
