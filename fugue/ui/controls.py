@@ -1,6 +1,6 @@
 """The controls that pages share. Each shows a part of the project and changes it, so it holds from page to page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from fugue.ui import links, state
 
 MAIN_SLIDERS = ("power", "harmony", "length_bias")
 OTHER_SLIDERS = ("position", "pitch_class", "melody")
+RESETTABLE = ("bars", "from_bar", "tempo", "cadence", "raw")  # The choices that Reset puts back.
 MODES = {"steered": "Steered", "raw": "Raw draw", "likeliest": "Likeliest note"}
 MODELS_HELP = (
     "The **Bach model** has learnt from some hundreds of his pieces, and takes up this piece's motifs. The others are "
@@ -49,14 +50,22 @@ def model_choice() -> str:
     return st.selectbox("Model", registry.names(), format_func=registry.label, help=MODELS_HELP, **binding)
 
 
-def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True) -> Settings:
+def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disabled: Container[str] = ()) -> Settings:
     """These sliders, each with its line of help below it or, unless `explained`, in a tooltip."""
     for name in names:
         label, low, high, text = SLIDERS[name]
         value = getattr(state.settings(), name)
         binding = setting(name, float(_default_power() if value is None else value))
         with st.container(key=f"{'explained' if explained else 'brief'}-{name}"):
-            st.slider(label, float(low), float(high), step=0.05, help=None if explained else text, **binding)
+            st.slider(
+                label,
+                float(low),
+                float(high),
+                step=0.05,
+                help=None if explained else text,
+                disabled=name in disabled,
+                **binding,
+            )
             if explained:
                 st.caption(text)
     return state.settings()
@@ -96,5 +105,5 @@ def _next_take() -> None:
 
 def _reset() -> None:
     project, old = state.project(), state.settings()
-    choices = {name: value for name, value in project.choices.items() if name not in links.CHOICES or name == "piece"}
+    choices = {name: value for name, value in project.choices.items() if name not in RESETTABLE}
     state.amend(replace(project, settings=Settings(old.model, hyperparameters=old.hyperparameters), choices=choices))

@@ -31,7 +31,9 @@ CHOICES: dict[str, Callable[[str], Any]] = {
     "bars": int,
     "from_bar": int,
     "tempo": int,
-    "cadence": lambda text: text == "true",
+    "cadence": "true".__eq__,
+    "models": str,
+    "raw": "true".__eq__,
 }
 
 

@@ -10,7 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 
+from fugue.formats.audio import TIMBRES
 from fugue.formats.names import voice_names
+from fugue.formats.staves import LAYOUTS
 from fugue.score import Score
 from fugue.ui import sheets
 from fugue.ui.components import component
@@ -18,19 +20,11 @@ from fugue.ui.theme import PALETTE
 
 NoteAddress = tuple[int, int]  # The voice, and the index in `score.voices[voice]`.
 LEAD_IN_BARS = 4
-TIMBRES = {
-    "organ": {
-        "release": 0.04,
-        "layers": [
-            {"partials": [0.5, 0.3, 0.1, 0.15, 0, 0.04, 0, 0.05], "attack": 0.025, "decay": 0.1, "sustain": 0.85}
-        ],
-    },
-}
 _serial = count()
 
 
 class Group(NamedTuple):
-    """Notes in one colour, named at the first of them. Groups of one name share a colour, unless they bring their own."""
+    """Notes in one colour, named at the first of them. By default, groups of one name share a colour."""
 
     name: str
     notes: Iterable[NoteAddress]
@@ -151,7 +145,8 @@ def _music(
         "tempos": [(float(tempo.start), tempo.quarters_per_minute) for tempo in score.tempos],
         "voices": voice_names(len(score.voices)),
         "palette": PALETTE,
-        "timbres": TIMBRES,
+        "timbres": {name: timbre._asdict() for name, timbre in TIMBRES.items()},
+        "layouts": LAYOUTS,
         "sound": st.session_state.get("sound"),
         "groups": [
             {"name": name, "notes": list(notes), "colour": colour or PALETTE[names.index(name) % (len(PALETTE) - 1)]}

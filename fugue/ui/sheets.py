@@ -1,17 +1,16 @@
 """Engraved pages for the player. The browser fetches those it shows, so engraving never delays a slider."""
 
 from secrets import token_urlsafe
-from threading import Lock
 from weakref import WeakValueDictionary
 
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from fugue.formats.engraving import engrave
 from fugue.score import Score
 
 _offered: WeakValueDictionary[str, Score] = WeakValueDictionary()  # Each lives as long as a session holds it.
-_engraver = Lock()
 
 
 def offer(name: str, score: Score) -> str:
@@ -24,15 +23,12 @@ def offer(name: str, score: Score) -> str:
 
 
 def serve_sheets(request: Request) -> Response:
-    from fugue.formats.engraving import engrave
-
     score, query = _offered.get(request.path_params["token"]), request.query_params
     if score is None:
         return JSONResponse({"error": "this music is no longer on the page"}, 404)
     try:
         bars, width = (int(query["first"]), int(query["last"])), min(max(int(query["width"]), 300), 3000)
-        with _engraver:
-            pages = engrave(score, bars=bars, layout=query["layout"], width=width)
+        pages = engrave(score, bars=bars, layout=query["layout"], width=width, colours={})
     except (KeyError, ValueError) as error:
         return JSONResponse({"error": str(error)}, 400)
     return JSONResponse({"pages": pages})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,12 +17,14 @@ from fugue.compose.settings import Settings
 from fugue.models import registry
 from fugue.score import Score, Tempo
 from fugue.ui import controls, state
+from fugue.ui.feedback import working
 from fugue.ui.player import LEAD_IN_BARS
 
 DEFAULT_BARS = 30
 LENGTHS = (*range(1, 65), *range(72, 129, 8), *range(150, 501, 50))
 TEMPOS = (30, 240)
 REMEMBERED = 16
+BREATH_SECONDS = 0.25  # Lets the quick take reach the screen, and the next slider move arrive, before polishing.
 
 T = TypeVar("T")
 
@@ -47,6 +50,10 @@ class Request:
     @property
     def quick(self) -> Request:
         return self.having(polish=0.0) if self.is_polished else self
+
+    @property
+    def given(self) -> Score:
+        return self.piece if self.from_bar is None else self.piece.before(self.piece.bar(self.from_bar).start)
 
     def write(self, progress: Progress | None = None) -> Take:
         options: dict[str, Any] = {"bars": self.bars, "from_bar": self.from_bar, "cadence": self.cadence}
@@ -99,6 +106,39 @@ def is_written(request: Request) -> bool:
 
 def get(request: Request, progress: Progress | None = None) -> Take:
     return remembered("takes", request, lambda: request.write(progress))
+
+
+def polish(request: Request, on_stop: Callable[[], None]) -> None:
+    """Write the take that follows a quick one, and draw the page again."""
+    time.sleep(BREATH_SECONDS)
+    with working("Polishing", on_stop=on_stop) as progress:
+        progress(0)
+        get(request, progress)
+    st.rerun()
+
+
+def stop(job: object) -> None:
+    """Remember that the user stopped this job, so that the next run does not start it again."""
+    st.session_state.stopped = job
+
+
+def is_stopped(job: object) -> bool:
+    return st.session_state.get("stopped") == job
+
+
+def activity(request: Request) -> str:
+    model = request.settings.model
+    return (
+        f"{registry.label(model)}: {'writing' if registry.is_pretrained(model) else 'learning the piece and writing'}"
+    )
+
+
+def badge(request: Request) -> str:
+    if request.settings.mode != "steered":
+        return controls.MODES[request.settings.mode]
+    if not registry.is_pretrained(request.settings.model):
+        return ""
+    return "Polished" if request.is_polished else "Quick take"
 
 
 def current() -> Request:

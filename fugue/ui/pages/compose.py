@@ -1,7 +1,5 @@
 """Compose: move a slider, hear how the piece goes on, and see how that compares with the piece itself."""
 
-import time
-
 import numpy as np
 import streamlit as st
 
@@ -17,7 +15,6 @@ from fugue.ui.theme import PALETTE
 
 PAGE = "compose"
 LONG_BARS = 64  # A longer take is not written twice: it streams in polished.
-BREATH_SECONDS = 0.25  # Lets the quick take reach the screen, and the next slider move arrive, before polishing.
 
 
 def page() -> None:
@@ -32,9 +29,9 @@ def page() -> None:
     with result:
         _listen(take, badge, request)
         _measure(take, raw)
-    if badge == "Quick take" and request.is_polished and not _is_stopped(request):
+    if not takes.is_written(request) and not _is_halted(request):
         with live:
-            _polish(request)
+            takes.polish(request, on_stop=lambda: takes.stop(request))
 
 
 def warm_up() -> None:
@@ -43,7 +40,7 @@ def warm_up() -> None:
 
 def _controls() -> None:
     model = controls.model_choice()
-    controls.sliders()
+    controls.sliders(disabled=["power"] if model == "dummy" else [])  # The dummy has no favourite notes.
     controls.take_buttons()
     takes.cadence_switch()
     takes.passage_controls()
@@ -62,11 +59,12 @@ def _heading() -> None:
 
 def _first_take(request: Request) -> tuple[Take, str]:
     """The best that can be had at once, and what to call it."""
-    if not takes.is_written(request) and request.bars <= LONG_BARS and not _is_stopped(request.quick):
+    if not takes.is_written(request) and request.bars <= LONG_BARS:
         request = request.quick
-    if _is_stopped(request) or _is_stopped(request.quick):
+    if takes.is_stopped(request) and not takes.is_written(request):
         return st.session_state.unfinished, "Stopped"
-    st.session_state.unfinished = request.take(request.piece)
+    if not takes.is_written(request):
+        st.session_state.unfinished = request.take(request.given)
 
     def show(score: Score) -> None:
         st.session_state.unfinished = take = request.take(score)
@@ -74,35 +72,19 @@ def _first_take(request: Request) -> tuple[Take, str]:
         if score.end > score.bar(take.first).end:
             charts(PAGE, takes.reference_name(), [Line("This take", take.comparison, PALETTE[0])], streaming=True)
 
-    label = f"{registry.label(request.settings.model)}: learning and writing"
-    with working(label, player=PAGE, show=show, on_stop=lambda: _stop(request)) as progress:
-        take = takes.get(request, progress)
-    if not registry.is_pretrained(request.settings.model):
-        return take, ""
-    return take, "Polished" if request.is_polished else "Quick take"
+    with working(takes.activity(request), player=PAGE, show=show, on_stop=lambda: takes.stop(request)) as progress:
+        return takes.get(request, progress), takes.badge(request)
 
 
 def _raw_take(request: Request) -> Take | None:
-    if not st.session_state.get("with_raw") or _is_stopped(request):
+    if not st.session_state.get("with_raw") or _is_halted(request):
         return None
     with working("Writing the raw take", on_stop=lambda: st.session_state.update(with_raw=False)) as progress:
         return takes.get(request.having(mode="raw"), progress)
 
 
-def _polish(request: Request) -> None:
-    time.sleep(BREATH_SECONDS)
-    with working("Polishing", on_stop=lambda: _stop(request)) as progress:
-        progress(0)
-        takes.get(request, progress)
-    st.rerun()
-
-
-def _stop(request: Request | None) -> None:
-    st.session_state.stopped = request
-
-
-def _is_stopped(request: Request) -> bool:
-    return st.session_state.get("stopped") == request
+def _is_halted(request: Request) -> bool:
+    return not takes.is_written(request) and (takes.is_stopped(request) or takes.is_stopped(request.quick))
 
 
 def _listen(take: Take, badge: str, request: Request) -> None:
@@ -113,9 +95,9 @@ def _listen(take: Take, badge: str, request: Request) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button("MIDI", lambda: formats.encode(score, ".mid"), "take.mid", on_click="ignore")
         st.space("stretch")
-        if _is_stopped(request) or _is_stopped(request.quick):
+        if _is_halted(request):
             st.button(
-                "Carry on", on_click=_stop, args=[None], icon=":material/resume:", help="Write this take in full."
+                "Carry on", on_click=takes.stop, args=[None], icon=":material/resume:", help="Write this take in full."
             )
         st.toggle("Whole piece", key="whole_piece", persist_state="session")
         text = "Add to the charts what the model writes with no steering at all."

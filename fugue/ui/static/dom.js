@@ -10,9 +10,13 @@ export function button(label, onclick, className = "", ...content) {
   return element("button", { type: "button", title: label, ariaLabel: label, onclick, className }, ...content);
 }
 
-export function choice(label, options, onchange) {
-  const items = Object.entries(options).map(([value, text]) => new Option(text, value));
-  return element("select", { title: label, ariaLabel: label, onchange: (event) => onchange(event.target.value) }, ...items);
+export function choice(label, onchange) {
+  return element("select", { title: label, ariaLabel: label, onchange: (event) => onchange(event.target.value) });
+}
+
+/** Give a choice its options, once. */
+export function offer(select, options) {
+  if (!select.length) select.append(...Object.entries(options).map(([value, text]) => new Option(text, value)));
 }
 
 export function swatch(colour) {

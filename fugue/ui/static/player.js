@@ -150,7 +150,7 @@ class Player {
     this.groupList = element("span", { className: "fs-groups" });
     this.hint = element("span", { className: "fs-hint" });
     this.clear = button("Clear the selection", () => this.#setSelection(null), "fs-clear");
-    this.sounds = choice("Sound", {}, (name) => this.#chooseSound(name));
+    this.sounds = choice("Sound", (name) => this.#chooseSound(name));
     const zoom = [
       button("Zoom out", () => this.view.zoomBy(1 / 1.5), "fs-icon", icon("minus")),
       button("Zoom in", () => this.view.zoomBy(1.5), "fs-icon", icon("plus")),

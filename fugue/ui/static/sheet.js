@@ -1,9 +1,8 @@
 // The engraved score. The server engraves it a run of bars at a time; colours, marks and the cursor are added here.
 
-import { choice, element, watchPointer } from "./dom.js";
+import { choice, element, offer, watchPointer } from "./dom.js";
 
 const RUN_BARS = 48;
-const LAYOUTS = { open: "Open score", clefs: "With C clefs", keyboard: "Two staves", organ: "Organ" };
 const FAULT = "#e5484d";
 
 export class Sheet {
@@ -13,7 +12,7 @@ export class Sheet {
 
   constructor(player) {
     this.player = player;
-    this.layout = choice("Staves", LAYOUTS, () => this.show());
+    this.layout = choice("Staves", () => this.show());
     this.tools = element("span", { className: "fs-sheet-tools" }, this.layout);
     this.surface = element("div", { className: "fs-surface" });
     this.root = element("div", { className: "fs-sheet", onscroll: () => this.#fetchShown() }, this.surface);
@@ -34,6 +33,7 @@ export class Sheet {
     if (this.player.data.streaming || !this.root.clientWidth) return void (this.music ??= this.player.music);
     this.music = this.player.music;
     const { bars } = this.music;
+    offer(this.layout, this.player.data.layouts);
     const count = Math.max(1, Math.round(bars.length / RUN_BARS));
     const width = 20 * Math.round(this.root.clientWidth / this.zoom / 20);
     this.runs = Array.from({ length: count }, (_, index) => {
