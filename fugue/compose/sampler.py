@@ -13,7 +13,7 @@ from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.grid import Grid
 from fugue.models import registry
-from fugue.models.base import MAX_STEPS, Model, Report, quietly
+from fugue.models.base import MAX_STEPS, Model, Report, part, quietly
 from fugue.models.threads import one_thread
 from fugue.score import Score
 
@@ -89,8 +89,8 @@ def _writer(canvas: Canvas, settings: Settings, report: Report) -> Writer:
                 "the bach model needs none"
             )
         piece = canvas.grid[-MAX_STEPS:]
-    model = registry.fitted(model, piece.pitch, lambda share: report(share / 2))
-    return _steered(canvas, settings, model, piece, lambda share: report((1 + share) / 2))
+    model = registry.fitted(model, piece.pitch, part(report, 0, 2))
+    return _steered(canvas, settings, model, piece, part(report, 1, 2))
 
 
 def _steered(canvas: Canvas, settings: Settings, model: Model, piece: Grid, report: Report) -> Writer:
@@ -99,7 +99,7 @@ def _steered(canvas: Canvas, settings: Settings, model: Model, piece: Grid, repo
     from fugue.compose.writer import Writer
 
     if settings.mode == "steered":
-        inputs = piece.pitch, piece.onset, piece.position, piece.bar, piece.beat, piece.step, piece.key
+        inputs = "tables", *vars(piece).values()
         arrays = registry.recall(model, lambda: steering.fit_tables(model, piece, report)._asdict(), *inputs)
         tables = steering.adjusted(Tables(**arrays), piece, settings)
     else:

@@ -24,6 +24,11 @@ def quietly(share: float) -> None:
     """The report that nobody reads."""
 
 
+def part(report: Report, index: int, parts: int) -> Report:
+    """The report for one of several equal parts of a job."""
+    return lambda share: report((index + share) / parts)
+
+
 class Hyperparameter(NamedTuple):
     label: str
     default: float  # An int means that only whole numbers will do.

@@ -12,7 +12,7 @@ import numpy as np
 
 from fugue.storage import atomic, cache_folder
 
-VERSION = 1  # Raise it whenever fitting would give other numbers.
+VERSION = 3  # Raise it whenever fitting would give other numbers.
 DISK_BYTES = 256 << 20
 MEMORY_BYTES = 64 << 20
 
@@ -35,14 +35,11 @@ def fingerprint(*parts: object) -> str:
 
 def remember(key: str, compute: Callable[[], Arrays], *, on_disk: bool = True) -> Arrays:
     """The arrays of this name, computed only if no store has them. Everyone shares them, so leave them unchanged."""
-    path = cache_folder() / "fits" / f"{key}.npz"
-    arrays = _memory.get(key)
-    if arrays is None and on_disk:
-        arrays = _read(path)
+    arrays = look_up(key)
     if arrays is None:
         arrays = compute()
         if on_disk:
-            _write(path, arrays)
+            _write(_path(key), arrays)
     with _lock:
         _memory[key] = arrays
         _memory.move_to_end(key)
@@ -51,10 +48,19 @@ def remember(key: str, compute: Callable[[], Arrays], *, on_disk: bool = True) -
     return arrays
 
 
+def look_up(key: str) -> Arrays | None:
+    arrays = _memory.get(key)
+    return _read(_path(key)) if arrays is None else arrays
+
+
 def forget() -> None:
     """Empty the store in memory."""
     with _lock:
         _memory.clear()
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / "fits" / f"{key}.npz"
 
 
 def _size(arrays: Arrays) -> int:

@@ -4,6 +4,8 @@ It minimises the heads' cross-entropies plus β² times the squared weights, wit
 on a tenth of the training steps, set aside, no longer improves.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +13,8 @@ import numpy as np
 from fugue.models.base import Report, WindowModel, setting
 
 SET_ASIDE = 0.1
+CLOSING_EPOCHS = 4  # After stopping, it learns from the steps set aside as well.
+FEWEST_UPDATES = 300  # An epoch of a short piece is too brief to judge progress by.
 
 
 @dataclass(eq=False)
@@ -22,10 +26,11 @@ class Mlp(WindowModel):
     power = 0.5
 
     window: int = setting("Window", 31, 1, 400, "How many steps it looks back.")
+    latest: float = setting("Latest step", 0.2, 0.1, 4, "Its weight; at 1, copying it crowds out the rest.", log=True)
     hidden: int = setting("Hidden units", 410, 4, 1024, "More units can learn more, and take longer.")
     batch: int = setting("Batch size", 32, 16, 512, "How many steps it sees between corrections.")
-    beta: float = setting("Regularisation β", 1e-3, 1e-8, 0.1, "Higher values keep the weights small.", log=True)
-    rate: float = setting("Learning rate", 3e-3, 1e-7, 0.1, "The size of each correction.", log=True)
+    beta: float = setting("Regularisation β", 8e-3, 1e-8, 0.1, "Higher values keep the weights small.", log=True)
+    rate: float = setting("Learning rate", 0.007, 1e-7, 0.1, "The size of each correction.", log=True)
     epochs: int = setting("Most epochs", 100, 1, 100, "How often it may go through the piece.")
     patience: int = setting("Patience", 3, 1, 20, "It stops after so many epochs without progress.")
     seed: int = setting("Seed", 0, 0, 9999, "Chooses the first weights and the order of the steps.")
@@ -35,38 +40,45 @@ class Mlp(WindowModel):
         windows, targets = self.windows(pitch), self.classes_.targets(pitch)
         aside, training = np.split(rng.permutation(steps), [int(SET_ASIDE * len(steps))])
         aside = aside if len(aside) else training
-        self.hidden_ = _glorot(windows.shape[1], self.hidden, rng)
-        self.heads_ = _glorot(self.hidden, self.classes_.size, rng)
-        optimisers = _Adam(self.hidden_, self.rate), _Adam(self.heads_, self.rate)
+        self.scale_ = np.repeat(np.float32([1] * (self.window - 1) + [self.latest]), windows.shape[1] // self.window)
+        layers = _glorot(windows.shape[1], self.hidden, rng), _glorot(self.hidden, self.classes_.size, rng)
+        optimisers = [_Adam(layer, self.rate) for layer in layers]
         curve: list[tuple[float, float, float]] = []
         for epoch in range(self.epochs):
-            losses = []
-            for batch in np.array_split(rng.permutation(training), -(-len(training) // self.batch)):
-                loss, gradients = self.gradients(windows[batch], targets[batch])
-                losses.append(loss)
-                for optimiser, gradient in zip(optimisers, gradients, strict=True):
-                    optimiser.descend(gradient)
+            loss = self._epoch(optimisers, windows, targets, rng.permutation(training))
             scores = self.read(windows[aside])
             accuracy = (self.classes_.likeliest(scores) == pitch[aside]).mean()
-            curve.append((float(np.mean(losses)), _cross_entropy(scores, targets[aside]), accuracy))
-            since_best = epoch - np.argmax(np.array(curve)[:, 2])
-            if not since_best:
-                best = self.hidden_.copy(), self.heads_.copy()
-            elif since_best >= self.patience:
+            curve.append((loss, _cross_entropy(scores, targets[aside]), accuracy))
+            if epoch - np.argmax(np.array(curve)[:, 2]) >= self.patience and optimisers[0].steps >= FEWEST_UPDATES:
                 break
-            report(max((epoch + 1) / self.epochs, 1 - 0.93 ** (epoch + 1)))
-        self.hidden_, self.heads_ = best
+            report(max((epoch + 1) / self.epochs, 1 - 0.9 ** (epoch + 1)))
+        for _ in range(CLOSING_EPOCHS):
+            self._epoch(optimisers, windows, targets, rng.permutation(steps))
         self.curve_ = np.array(curve)  # (epochs, 3): training loss; loss and accuracy on the steps set aside.
 
+    def _epoch(self, optimisers: list[_Adam], windows: np.ndarray, targets: np.ndarray, steps: np.ndarray) -> float:
+        """Leaves the model with the mean of the weights along the way, which is steadier than the last of them."""
+        self.hidden_, self.heads_ = (optimiser.weights for optimiser in optimisers)
+        losses, sums = [], [np.zeros_like(self.hidden_), np.zeros_like(self.heads_)]
+        for batch in np.array_split(steps, -(-len(steps) // self.batch)):
+            loss, gradients = self.gradients(windows[batch], targets[batch])
+            losses.append(loss)
+            for optimiser, gradient, total in zip(optimisers, gradients, sums, strict=True):
+                optimiser.descend(gradient)
+                total += optimiser.weights
+        self.hidden_, self.heads_ = (total / len(losses) for total in sums)
+        return float(np.mean(losses))
+
     def read(self, windows: np.ndarray) -> np.ndarray:
-        return self._forward(windows)[1]
+        return self._forward(windows * self.scale_)[1]
 
     def gradients(self, windows: np.ndarray, targets: np.ndarray) -> tuple[float, list[np.ndarray]]:
         """The cross-entropy, and the gradient of the whole loss for each layer."""
-        active, outputs = self._forward(windows)
+        inputs = windows * self.scale_
+        active, outputs = self._forward(inputs)
         error = (outputs - targets) / len(windows)
         earlier = error @ self.heads_[:-1].T * active * (1 - active)
-        gradients = [self._gradient(self.hidden_, windows, earlier), self._gradient(self.heads_, active, error)]
+        gradients = [self._gradient(self.hidden_, inputs, earlier), self._gradient(self.heads_, active, error)]
         return _cross_entropy(outputs, targets), gradients
 
     def _gradient(self, layer: np.ndarray, inputs: np.ndarray, error: np.ndarray) -> np.ndarray:
@@ -74,8 +86,8 @@ class Mlp(WindowModel):
         gradient[:-1] += 2 * self.beta**2 * layer[:-1]
         return gradient
 
-    def _forward(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        active = 0.5 + 0.5 * np.tanh(0.5 * (windows @ self.hidden_[:-1] + self.hidden_[-1]))  # The sigmoid.
+    def _forward(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        active = 0.5 + 0.5 * np.tanh(0.5 * (inputs @ self.hidden_[:-1] + self.hidden_[-1]))  # The sigmoid.
         logits = active @ self.heads_[:-1] + self.heads_[-1]
         return active, self.classes_.normalise(np.exp(logits.clip(-30, 60)))
 
