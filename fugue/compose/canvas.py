@@ -37,6 +37,7 @@ class Canvas:
     ranges: tuple[tuple[int, int], ...] | None = None  # Each voice's lowest and highest pitch; None is the piece's.
     style: Literal["fugue", "chorale"] | None = None  # None lets the piece speak for itself.
     closes: bool = False  # Whether the piece ends where the grid does.
+    repose: np.ndarray | None = None  # bool (steps,): where a triad in root position must sound.
 
     @classmethod
     def of(
@@ -66,7 +67,8 @@ class Canvas:
 
     def written(self, filled: Grid) -> Score:
         """The given notes, untouched, with those that `filled` strikes in free cells. It may stop short."""
-        fresh = replace(filled, onset=filled.onset & self.free[: len(filled)])
+        free = self.free[: len(filled)]
+        fresh = replace(filled, pitch=filled.pitch * free, onset=filled.onset & free)
         step, voices = filled.step, []
         for index, given in enumerate(self.score.voices):
             notes = zip(*(column.tolist() for column in fresh.notes(index)), strict=True)
