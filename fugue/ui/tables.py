@@ -1,10 +1,10 @@
 """Every table downloads as CSV, with the settings that made it."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 
 import streamlit as st
+
+from fugue.lab.tables import as_csv
 
 Row = Mapping[str, object]
 
@@ -21,17 +21,3 @@ def csv_button(rows: Sequence[Row], name: str, settings: Row) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-
-
-def as_csv(rows: Sequence[Row], settings: Row) -> bytes:
-    full = [{**row, **{name: value for name, value in settings.items() if name not in row}} for row in rows]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in full for name in row)))
-    writer.writeheader()
-    writer.writerows({name: _inert(value) for name, value in row.items()} for row in full)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
-
-
-def _inert(value: object) -> object:
-    """A title that starts like a formula stays text in a spreadsheet."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -165,7 +165,7 @@ class Player {
     const chips = voices.map((name, voice) => {
       const mute = button(`Mute ${name}`, () => this.#toggleVoice(this.muted, voice, mute), "", "M");
       const solo = button(`Solo ${name}`, () => this.#toggleVoice(this.soloed, voice, solo), "", "S");
-      return element("span", { className: "fs-voice" }, swatch(palette[voice]), name, mute, solo);
+      return element("span", { className: "fs-voice" }, swatch(palette[voice]), element("span", {}, name), mute, solo);
     });
     this.voiceList.replaceChildren(...chips);
   }
