@@ -11,6 +11,7 @@ MAX_UNPACKED_BYTES = 30 * 2**20
 MAX_NOTES = 50_000
 MAX_PASSES = 8  # Through one repeat.
 MAX_TITLE = 200
+MAX_AUDIO_MINUTES = 60
 
 
 def check_size(size: int) -> None:
@@ -37,3 +38,8 @@ def check_metre(numerator: int, denominator: int) -> tuple[int, int]:
     if denominator not in (1, 2, 4, 8, 16, 32, 64) or not 0 < numerator <= min(64, 8 * denominator):
         raise FugueError(f"{numerator}/{denominator} is not a time signature that can be used")
     return numerator, denominator
+
+
+def check_minutes(minutes: float) -> None:
+    if minutes > MAX_AUDIO_MINUTES:
+        raise FugueError(f"the music lasts over the limit of {MAX_AUDIO_MINUTES} minutes for a sound file")

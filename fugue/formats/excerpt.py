@@ -1,0 +1,62 @@
+"""Ranges of bars. A range is a pair of the piece's own bar numbers, both included."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from fugue.errors import FugueError
+from fugue.score import Bar, Score
+
+
+def all_bars(score: Score) -> tuple[int, int]:
+    first = 0 if score.pickup else 1
+    return first, score.bars[-1].number if score.bars else first
+
+
+def new_bars(score: Score) -> tuple[int, int] | None:
+    """The bars that hold new notes."""
+    new = [note for note in score.notes if note.new]
+    if not new:
+        return None
+    start, end = min(note.start for note in new), max(note.end for note in new)
+    return score.bar_at(start).number, next(bar.number for bar in score.bars if bar.end >= end)
+
+
+def bars_between(score: Score, bars: tuple[int, int] | None) -> list[Bar]:
+    """The last may lie beyond the last note."""
+    first, last = bars or all_bars(score)
+    if first > last:
+        raise FugueError(f"bar {first} comes after bar {last}")
+    start = score.bar(first).start
+    return [bar for bar in score.bars_until(score.bar(last).end) if bar.start >= start]
+
+
+def check_bars(score: Score, bars: tuple[int, int]) -> tuple[int, int]:
+    first, last = all_bars(score)
+    if not first <= bars[0] <= bars[1] <= last:
+        raise FugueError(f"there are no bars {bars[0]} to {bars[1]}: the piece has bars {first} to {last}")
+    return bars
+
+
+def excerpt(score: Score, bars: tuple[int, int]) -> Score:
+    """These bars as a piece of their own. Notes that cross its ends are cut there."""
+    chosen = bars_between(score, check_bars(score, bars))
+    start, end = chosen[0].start, chosen[-1].end
+    voices = [
+        [
+            note._replace(start=max(note.start, start) - start, length=min(note.end, end) - max(note.start, start))
+            for note in voice
+            if note.start < end and note.end > start
+        ]
+        for voice in score.voices
+    ]
+    return replace(moved(score, -start), pickup=Fraction(0) if start else score.pickup).with_voices(voices)
+
+
+def moved(score: Score, delay: Fraction) -> Score:
+    """With its changes of metre and tempo later by `delay`. What holds at the new time 0 starts there."""
+
+    def shift(events: tuple) -> tuple:
+        later = [event._replace(start=event.start + delay) for event in events[1:] if event.start + delay > 0]
+        return (events[len(events) - len(later) - 1]._replace(start=Fraction(0)), *later)
+
+    return replace(score, metres=shift(score.metres), tempos=shift(score.tempos))

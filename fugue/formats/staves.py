@@ -1,0 +1,69 @@
+"""Which voices share a staff, and under which clef."""
+
+from statistics import median
+from typing import NamedTuple
+
+from fugue.errors import FugueError
+from fugue.formats.names import voice_names
+from fugue.score import Score
+
+LAYOUTS = {"open": "Open score", "clefs": "Open score with C clefs", "keyboard": "Two staves", "organ": "Organ"}
+MIDDLE_C = 60
+
+
+class Clef(NamedTuple):
+    sign: str
+    line: int
+    octaves: int = 0
+
+
+TREBLE, TENOR_TREBLE, BASS = Clef("G", 2), Clef("G", 2, -1), Clef("F", 4)
+OLD_CLEFS = {TREBLE: 80, Clef("C", 1): 69, Clef("C", 3): 63, Clef("C", 4): 57, BASS: 50}  # And the heights they suit.
+
+
+class Staff(NamedTuple):
+    clef: Clef
+    voices: tuple[int, ...]
+
+
+class Part(NamedTuple):
+    name: str
+    staves: tuple[Staff, ...]
+
+
+def lay_out(score: Score, layout: str) -> list[Part]:
+    if layout not in LAYOUTS:
+        raise FugueError(f"there is no layout called {layout!r}; use one of {', '.join(LAYOUTS)}")
+    heights, last = _heights(score), len(score.voices) - 1
+    if layout == "keyboard" or (layout == "organ" and last < 2):
+        return [Part("Keyboard", _hands(heights))]
+    if layout == "organ":
+        return [Part("Manual", _hands(heights[:-1])), Part("Pedal", (Staff(BASS, (last,)),))]
+    clefs = [_clef(height, layout, 0 < voice < last, 0 < voice == last) for voice, height in enumerate(heights)]
+    return [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(voice_names(last + 1))]
+
+
+def _heights(score: Score) -> list[float]:
+    """Each voice's middle pitch; an empty voice gets its usual one."""
+    usual = [72 - 22 * voice / max(len(score.voices) - 1, 1) for voice in range(len(score.voices))]
+    return [
+        median([note.pitch for note in voice] or [height]) for voice, height in zip(score.voices, usual, strict=True)
+    ]
+
+
+def _clef(height: float, layout: str, is_inner: bool, is_bass: bool) -> Clef:
+    if is_bass and height < MIDDLE_C + 1:
+        return BASS
+    if layout == "clefs":
+        return min(OLD_CLEFS, key=lambda clef: abs(OLD_CLEFS[clef] - height))
+    if is_inner and 55 <= height < MIDDLE_C + 2:
+        return TENOR_TREBLE
+    return TREBLE if height >= MIDDLE_C else BASS
+
+
+def _hands(heights: list[float]) -> tuple[Staff, Staff]:
+    """Half of the voices to each hand; the middle one of an odd number goes where it lies."""
+    count = len(heights)
+    split = count // 2 + (count % 2 == 1 and heights[count // 2] >= MIDDLE_C - 1)
+    is_high = min(heights[split:], default=0) > MIDDLE_C + 2
+    return Staff(TREBLE, tuple(range(split))), Staff(TREBLE if is_high else BASS, tuple(range(split, count)))
