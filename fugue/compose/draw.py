@@ -30,6 +30,7 @@ class Tables(NamedTuple):
     melodic: np.ndarray
     harmonic: np.ndarray
     rests: np.ndarray  # On falling silent when a note ends, and on coming in again.
+    unresolved: np.ndarray  # (1,): on leaving a second or a seventh other than by step.
 
 
 class Sheet(NamedTuple):
@@ -118,18 +119,26 @@ def _steer(sheet: Sheet, tables: Tables, step: int, voice: int, power: float) ->
             staying = weights[choice]
     moving = np.sqrt((1 + FLOOR - staying) / (FLOOR + staying)) * tables.position[sheet.position[step]]
     moving *= np.exp(16 * min(max(age / longest - 1, 0.0), 1.0))  # Nothing outstays the longest note by much.
+    leaping = tables.unresolved[0] if _clashes(sheet.pitch[step - 1], voice) else 1.0
     if now == REST:
         weights[0], moving = 1.0, moving * tables.rests[1]
     else:
         moving *= tables.length[min(age, longest)]
-        weights[0] = moving * tables.rests[0] * np.sqrt((FLOOR + resting) / (1 + FLOOR - staying))
+        weights[0] = moving * tables.rests[0] * leaping * np.sqrt((FLOOR + resting) / (1 + FLOOR - staying))
         weights[hold] = 1.0
-    _share_out(choices[1:hold], weights[1:hold], tables, now, sheet.last[voice], power, moving)
+    _share_out(choices[1:hold], weights[1:hold], tables, now, sheet.last[voice], power, leaping, moving)
 
 
 @compiled
 def _share_out(
-    pitches: np.ndarray, weights: np.ndarray, tables: Tables, now: int, last: int, power: float, mass: float
+    pitches: np.ndarray,
+    weights: np.ndarray,
+    tables: Tables,
+    now: int,
+    last: int,
+    power: float,
+    leaping: float,
+    mass: float,
 ) -> None:
     """Divide `mass` among the pitches. The model cannot tell repeating a note from holding it, so has no say in it."""
     total = 1e-100
@@ -140,13 +149,21 @@ def _share_out(
     for index in range(len(pitches)):
         pitch = pitches[index]
         weight = 1 / len(pitches) if pitch == now else weights[index] / total + FLOOR / len(pitches)
-        weight *= tables.pitch_class[pitch % 12]
+        weight *= tables.pitch_class[pitch % 12] * (1.0 if abs(pitch - now) <= 2 else leaping)
         if last != REST:
             weight *= tables.melodic[min(abs(pitch - last), len(tables.melodic) - 1)]
         weights[index] = weight
         steered += weight
     for index in range(len(pitches)):
         weights[index] *= mass / steered
+
+
+@compiled
+def _clashes(chord: np.ndarray, voice: int) -> bool:
+    for other in chord:
+        if other != REST and chord[voice] != REST and abs(other - chord[voice]) % 12 in (1, 2, 10, 11):
+            return True
+    return False
 
 
 @compiled

@@ -19,6 +19,7 @@ from fugue.score import Score
 ROUNDS = 40
 TRIAL_QUARTERS = 120
 HABIT = 4  # The weight, in notes, of general habits beside the piece's own counts. It matters only to short pieces.
+UNRESOLVED = 0.05
 PACE = 16.0  # The odds on ending a note change by this factor at each end of the length slider.
 
 _MAJOR = np.array([1, 0.03, 0.8, 0.03, 0.8, 0.7, 0.08, 1, 0.04, 0.7, 0.06, 0.6])
@@ -45,7 +46,8 @@ def first_guess(piece: Grid) -> Tables:
     ending = hazards(aims["length"]).clip(1e-4, 0.95)
     position, pitch_class, melodic, harmonic = (shares(aims[each.name]) + 1e-4 for each in VIEWPOINTS[1:])
     rests = aims["rests"][0] / aims["rests"][1]
-    return _levelled(Tables(ending / (1 - ending), position, pitch_class**0.5, melodic, harmonic**0.5, rests), aims)
+    guess = ending / (1 - ending), position, pitch_class**0.5, melodic, harmonic**0.5, rests, np.array([UNRESOLVED])
+    return _levelled(Tables(*guess), aims)
 
 
 def adjusted(tables: Tables, piece: Grid, settings: Settings) -> Tables:
@@ -64,6 +66,7 @@ def adjusted(tables: Tables, piece: Grid, settings: Settings) -> Tables:
         melodic=slid(tables.melodic, settings.melody, habits["melodic"]),
         harmonic=slid(tables.harmonic, settings.harmony, np.resize(_CONSONANCE, WIDEST_GAP + 1)),
         rests=tables.rests * [min(1 / pace, 1), 1],
+        unresolved=tables.unresolved**settings.harmony,
     )
     return _levelled(slid_tables, aims)
 
@@ -71,7 +74,9 @@ def adjusted(tables: Tables, piece: Grid, settings: Settings) -> Tables:
 def _levelled(tables: Tables, aims: Counts) -> Tables:
     """Scale the tables that would otherwise change the pace too: the usual interval weighs as much as a rest."""
     usual = np.exp(shares(aims["harmonic"]) @ np.log(tables.harmonic))
-    return tables._replace(position=tables.position / tables.position.mean(), harmonic=tables.harmonic / usual)
+    return tables._replace(
+        position=tables.position / np.sqrt(tables.position).mean() ** 2, harmonic=tables.harmonic / usual
+    )
 
 
 def _corrected(tables: Tables, aims: Counts, found: Counts, damping: float) -> Tables:
@@ -85,8 +90,8 @@ def _corrected(tables: Tables, aims: Counts, found: Counts, damping: float) -> T
         factors[name] = ratio(shares(aims[name]) * found[name].sum(), found[name])
     factors["harmonic"] = ratio(shares(aims["harmonic"]) * found["harmonic"].sum(), found["harmonic"], slack=8) ** 0.5
     factors["rests"] = ratio(aims["rests"][0] / aims["rests"][1] * found["rests"][1], found["rests"][0])
-    weights = {name: (table * factors[name]).clip(1e-6, 1e4) for name, table in tables._asdict().items()}
-    return _levelled(Tables(**weights), aims)
+    weights = {name: (getattr(tables, name) * factor).clip(1e-6, 1e4) for name, factor in factors.items()}
+    return _levelled(tables._replace(**weights), aims)
 
 
 def _counts(grid: Grid, like: Grid) -> Counts:

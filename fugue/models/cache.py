@@ -12,7 +12,7 @@ import numpy as np
 
 from fugue.storage import atomic, cache_folder
 
-VERSION = 3  # Raise it whenever fitting would give other numbers.
+VERSION = 4  # Raise it whenever fitting would give other numbers.
 DISK_BYTES = 256 << 20
 MEMORY_BYTES = 64 << 20
 
