@@ -1,0 +1,1 @@
+"""Plan a fugue, or the end of one, and write it."""

@@ -1,0 +1,158 @@
+"""Search voices, keys, delays and inversions for entries that make good counterpoint together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from fugue.compose.fugue.friction import FORBIDDEN, PITCH, Strand, friction, strands_of
+from fugue.compose.fugue.plan import Plan, PlannedEntry
+from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
+from fugue.grid import REST, steps_until
+from fugue.score import Key
+
+BEAM = 1000
+TOGETHER = 3  # Bars within which all the subjects of a combination enter.
+BEYOND_RANGE = 3  # Semitones by which an entry may leave its voice's range.
+HAND = 14
+CHORDS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 3, 6, 9))
+_BITS = [sum(1 << (root + interval) % 12 for interval in chord) for chord in CHORDS for root in range(12)]
+IS_CHORD = (np.arange(4096)[:, None] & ~np.array(_BITS) == 0).any(axis=1)  # By pitch classes, as bits.
+
+
+class Combination(NamedTuple):
+    cost: float
+    entries: tuple[PlannedEntry, ...]  # In order of onset; the first starts in the plan's first bar.
+
+
+class Option(NamedTuple):
+    entry: PlannedEntry
+    strand: Strand
+    cost: float  # For an unusual key or register.
+
+
+def find_combinations(
+    plan: Plan, subjects: Sequence[str], key: Key | None = None, forms: Sequence[Form] = ("upright",)
+) -> list[Combination]:
+    """Every accepted way to sound these subjects at once, each in a voice of its own, the best first."""
+    key = key or plan.key
+    longest, *others = sorted(map(plan.theme, subjects), key=span, reverse=True)
+    reach = int(TOGETHER * plan.metre.bar / plan.stride)
+    levels = [options(plan, longest.name, [plan.start + longest.notes[0].start % plan.stride], [key], forms)]
+    for theme in others:
+        onsets = [plan.start + theme.notes[0].start % plan.stride + n * plan.stride for n in range(-reach, reach + 1)]
+        earliest, latest = plan.start - span(theme) / 4, plan.start + span(longest) - span(theme) / 2
+        onsets = [onset for onset in onsets if earliest <= onset <= latest]
+        levels.append(options(plan, theme.name, onsets, [key, *related_keys(key)[:3]], forms))
+    return _accepted(plan, levels, TOGETHER * plan.metre.bar)
+
+
+def find_strettos(plan: Plan, subject: str, entries: int = 2, key: Key | None = None) -> list[Combination]:
+    """Every accepted way for so many voices to take up the subject before the one ahead is two thirds through it."""
+    key, theme = key or plan.key, plan.theme(subject)
+    first, reach = plan.start + theme.notes[0].start, span(theme) * 2 / 3
+    levels = [options(plan, subject, [first], [key], ["upright"])]
+    for level in range(1, entries):
+        onsets = [first + n * plan.pulse for n in range(level, min(int(level * reach / plan.pulse), 24) + 1)]
+        followers = options(plan, subject, onsets, [key, *related_keys(key)[:3]], ["upright", "inverted"])
+        levels.append(followers + options(plan, subject, onsets, [dominant_of(key)], ["answer"]))
+    found = _accepted(plan, levels, (entries - 1) * reach)
+    return [each for each in found if all(0 < gap <= reach for gap in np.diff([e.onset for e in each.entries]))]
+
+
+def options(
+    plan: Plan,
+    subject: str,
+    onsets: Sequence[Fraction],
+    keys: Sequence[Key],
+    forms: Sequence[Form],
+    voices: Iterable[int] | None = None,
+) -> list[Option]:
+    """The subject in each voice and octave that can hold it. The first key and form cost least."""
+    theme, found = plan.theme(subject), []
+    if not changes_mode_well(theme, plan.key):
+        keys = [key for key in keys if key.minor == plan.key.minor]
+    starts = [steps_until(onset - plan.start, plan.step) for onset in onsets]
+    displaced = [(onset - plan.start - theme.notes[0].start) % plan.stride != 0 for onset in onsets]
+    voices = list(range(plan.voices) if voices is None else voices)
+    for key, form in product(keys, forms):
+        shape = plan.shape(PlannedEntry(subject, 0, plan.start, key, form))
+        cells = Strand.of(shape, 0, key, plan).cells
+        unusual = 0.8 * (key != keys[0]) + 0.5 * (form != forms[0])
+        for voice, octave, shift, strain in registers(plan, [note.pitch for note in shape], voices):
+            for onset, start, off_beat in zip(onsets, starts, displaced, strict=True):
+                entry = PlannedEntry(subject, voice, onset, key, form, octave)
+                found.append(Option(entry, Strand(voice, start, shift, cells), unusual + strain + 0.5 * off_beat))
+    return found
+
+
+def fitting(plan: Plan, candidates: Sequence[Option], entries: Sequence[PlannedEntry]) -> list[Option]:
+    """The candidates that go with these entries, with the friction added to their cost; the best first."""
+    costs = friction([option.strand for option in candidates], strands_of(entries, plan), plan).sum(axis=1)
+    weighed = [option._replace(cost=option.cost + cost) for option, cost in zip(candidates, costs, strict=True)]
+    return sorted((option for option in weighed if option.cost < FORBIDDEN), key=lambda option: option.cost)
+
+
+def registers(plan: Plan, pitches: Sequence[int], voices: Iterable[int]) -> Iterator[tuple[int, int, int, float]]:
+    """Each voice and octave in which these pitches can lie, with the semitones to add and the strain of it."""
+    lowest, highest = min(pitches), max(pitches)
+    for voice in voices:
+        (low, high), usual = plan.compass[voice], plan.octaves(pitches, voice)
+        leeway = 0 if plan.ending.organ_pedals and voice == plan.voices - 1 else BEYOND_RANGE
+        too_wide = max(highest - lowest + 11 - (high - low) - 2 * leeway, 0) if leeway else 0
+        for octave in (0, -1, 1):
+            shift = 12 * (usual + octave)
+            beyond = max(low - lowest - shift, highest + shift - high, 0)
+            if beyond <= leeway + too_wide:
+                yield voice, octave, shift, 0.4 * beyond + 0.3 * abs(octave)
+
+
+def _accepted(plan: Plan, levels: list[list[Option]], spread: Fraction) -> list[Combination]:
+    """Take one option from each level, keeping the best few at each. No two may be forbidden together."""
+    if not all(levels):
+        return []
+    strands = [[option.strand for option in level] for level in levels]
+    starts = [np.array([strand.start for strand in level]) for level in strands]
+    chosen, costs = np.zeros((1, 0), int), np.zeros(1)
+    for depth, level in enumerate(levels):
+        total = costs[:, None] + [option.cost for option in level]
+        for earlier in range(depth):
+            used, places = np.unique(chosen[:, earlier], return_inverse=True)
+            table = friction([strands[earlier][index] for index in used], strands[depth], plan)
+            table[np.abs(starts[earlier][used, None] - starts[depth]) > int(spread / plan.step)] = FORBIDDEN
+            total += table[places]
+        rows, columns = np.nonzero(total < FORBIDDEN)
+        best = np.argsort(total[rows, columns], kind="stable")[:BEAM]
+        chosen, costs = np.column_stack([chosen[rows[best]], columns[best]]), total[rows[best], columns[best]]
+    picks = [[level[index] for level, index in zip(levels, row, strict=True)] for row in chosen.tolist()]
+    costs += _texture_costs([[option.strand for option in pick] for pick in picks], plan)
+    order = [index for index in np.argsort(costs, kind="stable").tolist() if costs[index] < FORBIDDEN]
+    return [Combination(float(costs[index]), _from_first_bar(picks[index], plan)) for index in order]
+
+
+def _texture_costs(textures: list[list[Strand]], plan: Plan) -> np.ndarray:
+    """What no pair of voices shows: beats that are no chord, and chords that two hands cannot reach."""
+    if not textures:
+        return np.zeros(0)
+    beat = steps_until(plan.pulse, plan.step)
+    first = min(strand.start for strands in textures for strand in strands) // beat * beat
+    stop = max(strand.start + len(strand.cells) for strands in textures for strand in strands)
+    pitch = np.zeros((len(textures), len(textures[0]), stop - first), np.int16)
+    for rows, strands in zip(pitch, textures, strict=True):
+        for row, (_, start, shift, cells) in zip(rows, strands, strict=True):
+            row[start - first : start - first + len(cells)] = (cells[:, PITCH] + shift) * (cells[:, PITCH] != REST)
+    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
+    unreachable = ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1).sum(axis=1) / beat
+    on_beats = pitch[:, :, ::beat]
+    chords = np.bitwise_or.reduce(np.where(on_beats != REST, 1 << on_beats % 12, 0), axis=1)
+    return 0.3 * (~IS_CHORD[chords]).sum(axis=1) + 3 * unreachable
+
+
+def _from_first_bar(pick: list[Option], plan: Plan) -> tuple[PlannedEntry, ...]:
+    entries = sorted((option.entry for option in pick), key=lambda entry: entry.onset)
+    early = (entries[0].onset - plan.start) // plan.stride * plan.stride
+    return tuple(entry._replace(onset=entry.onset - early) for entry in entries) if early < 0 else tuple(entries)

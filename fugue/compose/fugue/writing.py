@@ -1,0 +1,110 @@
+"""Write a plan out: the model fills in the free voices, and writes again any bars that have faults."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from fugue.analysis import faults
+from fugue.compose.canvas import Canvas, Progress
+from fugue.compose.fugue.checks import problems
+from fugue.compose.fugue.combinations import HAND
+from fugue.compose.fugue.plan import Plan
+from fugue.compose.fugue.planning import blank_page, plan_completion, plan_fugue
+from fugue.compose.fugue.staging import stage
+from fugue.compose.sampler import fill
+from fugue.compose.settings import Settings
+from fugue.errors import FugueError
+from fugue.grid import REST, Grid
+from fugue.score import Score
+
+DEFAULTS = Settings()
+FIRST_DRAFT = 0.75  # Its share of the progress.
+ROUNDS = 4  # Of mending. All but the first are for parallels alone.
+PARALLEL = 10  # So many lesser faults.
+
+
+def complete_fugue(
+    score: Score, settings: Settings = DEFAULTS, *, bars: int | None = None, progress: Progress | None = None
+) -> Score:
+    """The fugue with every note kept, and an ending whose notes are marked `new`."""
+    return write(plan_completion(score, settings.seed, bars=bars), score, settings, progress)
+
+
+def compose_fugue(
+    subject: Score,
+    settings: Settings = DEFAULTS,
+    *,
+    voices: int = 4,
+    bars: int | None = None,
+    progress: Progress | None = None,
+) -> Score:
+    plan = plan_fugue(subject, voices, settings.seed, bars=bars)
+    return write(plan, blank_page(subject, voices), settings, progress)
+
+
+def write(plan: Plan, piece: Score, settings: Settings = DEFAULTS, progress: Progress | None = None) -> Score:
+    """The piece, and the plan written out after it."""
+    if found := problems(plan, piece):
+        raise FugueError(f"the plan cannot work. {found[0]}")
+    tell = progress or (lambda share, music: None)
+    canvas = stage(plan, piece, settings.seed)
+    score = fill(canvas, settings, lambda share, music: tell(FIRST_DRAFT * share, music))
+    return _mended(score, canvas, plan, settings, tell) if settings.mode == "steered" else score
+
+
+def _mended(score: Score, canvas: Canvas, plan: Plan, settings: Settings, tell: Progress) -> Score:
+    for attempt in range(ROUNDS):
+        weights = _faults(score, canvas)
+        bar = canvas.at(plan.metre.bar)
+        steps = np.flatnonzero(weights >= (PARALLEL if attempt else 1)).tolist()
+        done = 0
+        for index, step in enumerate(steps):
+            tell(1 - (1 - FIRST_DRAFT) * (1 - index / len(steps) / 2) / 2**attempt, _constant(score))
+            if step < done:
+                continue
+            done = step + bar // 2 * (1 + attempt)
+            window = max(step - bar // 2 * (2 + attempt), 0) * plan.step, done * plan.step
+            again = fill(
+                _reopened(score, canvas, *window), replace(settings, seed=settings.seed + 1000 * attempt + step)
+            )
+            if (after := _faults(again, canvas)).sum() < weights.sum():
+                score, weights = again, after
+    return score
+
+
+def _constant(score: Score) -> Callable[[], Score]:
+    return lambda: score
+
+
+def _faults(score: Score, canvas: Canvas) -> np.ndarray:
+    """(steps,): the weight of what is wrong there, wherever a free voice has a part in it."""
+    grid = Grid.of(score, canvas.grid.step, len(canvas.grid) * canvas.grid.step)
+    free = canvas.free | np.roll(canvas.free, 1, axis=0) | (np.roll(canvas.free, -2, axis=0) & grid.onset)
+    weights = np.zeros(len(grid))
+    for rule, weight in ((faults.parallels, PARALLEL), (faults.unresolved_dissonances, 1)):
+        step, upper, lower = rule(grid).T
+        np.add.at(weights, step, weight * (free[step, upper] | free[step, lower]))
+    pitch = grid.pitch
+    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
+    return weights + ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1) * canvas.free.any(axis=1)
+
+
+def _reopened(score: Score, canvas: Canvas, start: Fraction, stop: Fraction) -> Canvas:
+    """The canvas with all the free notes written in, but for those that sound between these times."""
+    kept = [
+        [
+            note
+            for note in voice
+            if not (note.start < stop and start < note.end and canvas.free[canvas.at(note.start), v])
+        ]
+        for v, voice in enumerate(score.voices)
+    ]
+    step, end = canvas.grid.step, len(canvas.grid) * canvas.grid.step
+    grid = Grid.of(score.with_voices(kept), step, end)
+    emptied = Grid.of(score, step, end).pitch != grid.pitch
+    emptied[canvas.at(start) : canvas.at(stop)] = True
+    return replace(canvas, score=score.with_voices(kept), grid=grid, free=canvas.free & emptied & (grid.pitch == REST))
