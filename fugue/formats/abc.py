@@ -7,10 +7,10 @@ from itertools import zip_longest
 
 from fugue.errors import FugueError
 from fugue.formats import limits
-from fugue.formats.notation import Measure, Notation, Written
+from fugue.formats.notation import Head, Measure, Notation
+from fugue.formats.spelling import SEMITONES
 from fugue.score import LETTERS_BY_FIFTHS, MAX_VOICES, Key, Metre, Note, Tempo
 
-NATURALS = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 ACCIDENTALS = {"^^": 2, "^": 1, "=": 0, "_": -1, "__": -2}
 MODES = {"lyd": 1, "maj": 0, "ion": 0, "mix": -1, "dor": -2, "min": -3, "aeo": -3, "m": -3, "phr": -4, "loc": -5}
 LENGTH = r"\d{0,3}(?:/[1-9]\d{0,2}|/{0,5})"
@@ -25,7 +25,7 @@ TOKEN = re.compile(
     | (?P<broken>>{{1,3}}|<{{1,3}})
     | (?P<tie>-)
     | (?P<fermata>H|[!+](?:inverted)?fermata[!+])
-    | "[^"]*" | \{{[^}}]*\}} | ![^!|\s]*! | \+[^+\s]*\+ | [\s().~LMOPSTuvy`\\$!]""",
+    | "[^"]*" | \{{[^}}]*\}} | ![^!|\s]*! | \+[^+\s]*\+ | [\s().~I-Wh-wy`\\$!]""",
     re.VERBOSE,
 )
 
@@ -42,9 +42,10 @@ class _Voice:
     measures: list[Measure] = field(default_factory=lambda: [Measure()])
     accidentals: dict[str, int] = field(default_factory=dict)
     stretches: list[Fraction] = field(default_factory=list)  # By which the coming notes' lengths are multiplied.
-    last: list[Written] = field(default_factory=list)
+    last: list[Head] = field(default_factory=list)
     last_length: Fraction = Fraction(0)
     pause: bool = False
+    endings: frozenset[int] = frozenset()
 
     def read_field(self, name: str, value: str) -> None:
         measure = self.measures[-1]
@@ -71,7 +72,7 @@ class _Voice:
         measure.length += self.last_length
 
     def tie(self, _: str) -> None:
-        self._revise([head._replace(tied=True) for head in self.last])
+        self._revise([head._replace(starts_tie=True) for head in self.last])
 
     def broken(self, text: str) -> None:
         if not self.measures[-1].length:
@@ -101,24 +102,30 @@ class _Voice:
         if self.measures[-1].length:
             limits.check_bars(len(self.measures))
             self.measures.append(Measure())
-        # REPEATS
+        signs, numbers = self.measures[-1].signs, re.search(r"\d.*", text)
+        if text.startswith(":") and len(self.measures) > 1:
+            self.measures[-2].signs.passes = 2
+        signs.opens |= text.rstrip("[0123456789,-").endswith(":")
+        if text != "|":
+            self.endings = frozenset(_numbers(numbers[0]) if numbers else ())
+        signs.endings = self.endings
 
-    def _head(self, accidental: str, letter: str, octaves: str, length: str, tie: str, scale: Fraction) -> Written:
+    def _head(self, accidental: str, letter: str, octaves: str, length: str, tie: str, scale: Fraction) -> Head:
         octave = 5 + self.octave + letter.islower() + octaves.count("'") - octaves.count(",")
         letter = letter.upper()
         if accidental:
             self.accidentals[letter] = ACCIDENTALS[accidental]
-        natural = 12 * octave + NATURALS[letter]
+        natural = 12 * octave + SEMITONES[letter]
         alter = self.accidentals.get(letter, self.signature.get(letter, 0))
         for before in () if accidental else self.last:
-            if before.tied and before.note.pitch - (before.note.alter or 0) == natural:
+            if before.starts_tie and before.note.pitch - (before.note.alter or 0) == natural:
                 alter = before.note.alter or 0  # A tie carries its accidental over the barline.
         if not 0 < natural + alter < 128:
             raise FugueError(f"the note {letter}{octaves} is out of range")
         note = Note(self.measures[-1].length, scale * _multiple(length), natural + alter, alter, self.pause)
-        return Written((self.number, 0), note, bool(tie))
+        return Head((self.number, 0), note, bool(tie))
 
-    def _revise(self, heads: list[Written]) -> None:
+    def _revise(self, heads: list[Head]) -> None:
         """Replace the heads last read, which may be in the bar before."""
         if heads:
             next(measure for measure in reversed(self.measures) if measure.heads).heads[-len(heads) :] = heads
@@ -192,6 +199,8 @@ def parse(text: str) -> Notation:
             tune.read_line(line or "")
         except FugueError as error:
             raise FugueError(f"line {number + 1}: {error}") from error
+    if len(starts) > 1:
+        tune.notation.left_out["later tune"] = len(starts) - 1
     return tune.finish()
 
 
@@ -227,6 +236,11 @@ def _signature(key: re.Match[str], extras: str) -> dict[str, int]:
     usual = {letter: (sharps + 6 - place) // 7 for place, letter in enumerate(LETTERS_BY_FIFTHS)}
     added = re.findall(r"(?<!\w)(\^\^|__|[_^=])([A-Ga-g])", extras)
     return ({} if "exp" in key.string else usual) | {letter.upper(): ACCIDENTALS[sign] for sign, letter in added}
+
+
+def _numbers(text: str) -> list[int]:
+    """Those of an ending: 1, or 1,3, or 1-3."""
+    return [n for first, last in re.findall(r"(\d)(?:-(\d))?", text) for n in range(int(first), int(last or first) + 1)]
 
 
 def _multiple(text: str) -> Fraction:
