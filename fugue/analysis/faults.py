@@ -6,7 +6,7 @@ A fault of motion stands at the step on which the voices arrive. `find_faults` r
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -39,6 +39,9 @@ class Fault(NamedTuple):
     @property
     def rule(self) -> str:
         return RULES[self.kind]
+
+    def headline(self, voice_names: Sequence[str]) -> str:
+        return f"Bar {self.bar}, {' and '.join(voice_names[voice].lower() for voice in self.voices)}: {self.kind}"
 
 
 def find_faults(score: Score, start: Fraction | int = 0) -> list[Fault]:

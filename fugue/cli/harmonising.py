@@ -1,0 +1,127 @@
+"""`fugue harmonise`, `fugue rewrite` and `fugue check`."""
+
+from __future__ import annotations
+
+import json
+import re
+from argparse import ArgumentTypeError, Namespace, _SubParsersAction
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fugue.cli._generating import add_options, write_takes
+from fugue.errors import FugueError
+from fugue.score import Key, Score
+
+if TYPE_CHECKING:
+    from fugue.compose.canvas import Progress
+    from fugue.compose.settings import Settings
+
+VOICES = ("soprano", "alto", "tenor", "bass")
+PIECE_HELP = "a file or a built-in name (default: contrapunctus-14)"
+
+
+def add_commands(commands: _SubParsersAction) -> None:
+    harmonise = commands.add_parser("harmonise", aliases=["harmonize"], help="write the other voices around a melody")
+    harmonise.add_argument("melody", metavar="MELODY", help='a file, a built-in name, or notes such as "G4 A4 B4:2"')
+    harmonise.add_argument("--key", help='such as "G major" (default: as written, or else estimated)')
+    harmonise.add_argument("--voice", choices=VOICES, default="soprano", help="the voice that has the melody")
+    harmonise.add_argument("--best", action="store_true", help="the best guess at Bach's own setting; slower")
+    add_options(harmonise, "bach, prop-recurrent, prop-prewired, prop-both (these three write a bass only)")
+    networks = harmonise.add_argument_group("Bach-Prop")
+    networks.add_argument("--weighted", action="store_true", help="choose at random, by activation to the --power")
+    networks.add_argument("--context", action="store_true", help="see more of the soprano, and two past bass notes")
+    networks.add_argument("--lengths", action="store_true", help="see the lengths of the soprano's notes")
+    networks.add_argument("--training", choices=("paper", "all"), default="all", help="17 chorales, or all (default)")
+    harmonise.set_defaults(run=_harmonise)
+
+    rewrite = commands.add_parser("rewrite", help="write some bars and voices again")
+    rewrite.add_argument("piece", nargs="?", default="contrapunctus-14", metavar="PIECE", help=PIECE_HELP)
+    rewrite.add_argument("--bars", required=True, type=_bars, metavar="A-B", help="such as 17-24, or one bar")
+    rewrite.add_argument("--voices", type=_voices, metavar="V,V", help="from 1 at the top (default: all)")
+    add_options(rewrite)
+    rewrite.set_defaults(run=_rewrite)
+
+    check = commands.add_parser("check", help="list a piece's faults of counterpoint")
+    check.add_argument("piece", nargs="?", default="contrapunctus-14", metavar="PIECE", help=PIECE_HELP)
+    check.add_argument("--key", help='such as "G major" (default: as written, or else estimated)')
+    check.add_argument("--json", action="store_true", help="print the list as JSON")
+    check.set_defaults(run=_check)
+
+
+def _harmonise(options: Namespace) -> None:
+    from fugue.models.bach_prop import NETWORKS
+
+    melody, key = _melody(options.melody), Key.parse(options.key) if options.key else None
+    if options.model in NETWORKS:
+        return _add_bass(options, replace(melody, key=key or melody.key))
+    if options.weighted or options.context or options.lengths or options.training != "all":
+        raise FugueError(f"--weighted, --context, --lengths and --training are for --model {', '.join(NETWORKS)}")
+
+    from fugue.compose.harmonise import harmonise
+
+    def compose(settings: Settings, progress: Progress) -> Score:
+        voice = VOICES.index(options.voice)
+        return harmonise(melody, settings, voice=voice, key=key, best=options.best, progress=progress)
+
+    return write_takes(options, compose)
+
+
+def _add_bass(options: Namespace, melody: Score) -> None:
+    from fugue.compose.bass import add_bass
+    from fugue.models.bach_prop import Design, pretrained
+
+    if options.voice != "soprano":
+        raise FugueError(f"Bach-Prop writes a bass under a soprano; it cannot start from the {options.voice}")
+    network = pretrained(Design(options.model, options.context, options.lengths), options.training)
+
+    def compose(settings: Settings, _: Progress) -> Score:
+        seed = settings.seed if options.weighted or settings.mode == "raw" else None
+        return add_bass(melody, network, seed=seed, power=settings.power or 1.0)
+
+    write_takes(options, compose)
+
+
+def _rewrite(options: Namespace) -> None:
+    from fugue import formats
+    from fugue.compose.rewrite import rewrite
+
+    piece = formats.load(options.piece)
+    write_takes(options, lambda settings, progress: rewrite(piece, options.bars, options.voices, settings, progress))
+
+
+def _check(options: Namespace) -> None:
+    from fugue import formats
+    from fugue.analysis.faults import find_faults
+    from fugue.formats.names import voice_names
+
+    piece = formats.load(options.piece)
+    faults = find_faults(replace(piece, key=Key.parse(options.key)) if options.key else piece)
+    if options.json:
+        rows = [{"bar": f.bar, "voices": [v + 1 for v in f.voices], "kind": f.kind, "rule": f.rule} for f in faults]
+        print(json.dumps(rows, indent=1))
+        return
+    for fault in faults:
+        print(f"{fault.headline(voice_names(len(piece.voices)))}. {fault.rule}")
+    print(f"Faults found: {len(faults)}")
+
+
+def _melody(source: str) -> Score:
+    """No file name or built-in name is several words without a suffix, so those are notes."""
+    from fugue import formats
+    from fugue.formats.typed import parse_melody
+
+    typed = len(source.split()) > 1 and not re.search(r"\.[A-Za-z]\w+$", source)
+    return parse_melody(source) if typed else formats.load(source)
+
+
+def _bars(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,5})(?:[-–](\d{1,5}))?", text.replace(" ", ""))
+    if not found:
+        raise ArgumentTypeError(f"write it like 17-24, not {text!r}")
+    return int(found[1]), int(found[2] or found[1])
+
+
+def _voices(text: str) -> list[int]:
+    if not re.fullmatch(r"[1-9](,[1-9])*", text.replace(" ", "")):
+        raise ArgumentTypeError(f"write it like 2,3, counting from 1 at the top, not {text!r}")
+    return sorted({int(number) - 1 for number in text.split(",")})
