@@ -46,7 +46,7 @@ def decode(data: bytes) -> Project:
         project = msgspec.json.decode(text, type=_File, dec_hook=_time).project
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise FugueError(f"this is not a project file, or it is damaged: {error}") from error
-    pieces = [] if project.piece is None else [Work(project.piece)]
+    pieces = [Work(score) for score in (project.piece, project.melody) if score]
     pieces += [Work(Score((subject,))) for subject in project.subjects]
     for work in (*pieces, *project.works.values(), *(take.work for take in project.takes)):
         _check_work(work)

@@ -27,10 +27,11 @@ class Project:
 
     piece: Score | None = None  # None is the built-in Contrapunctus XIV.
     settings: Settings = Settings()
-    works: Mapping[str, Work] = field(default_factory=dict)  # By page: "compose", "finish", "harmonise".
+    works: Mapping[str, Work] = field(default_factory=dict)  # By page: "compose", "harmonise" and so on.
     takes: tuple[Take, ...] = ()
     subjects: tuple[tuple[Note, ...], ...] = ()  # The piece's, as the user corrected them.
     plan: str = ""  # The fugue's, as the JSON that the plan itself writes and checks.
+    melody: Score | None = None  # One that was uploaded to be harmonised.
     choices: Mapping[str, Any] = field(default_factory=dict)  # Whatever else a page must remember, as JSON values.
 
     def with_work(self, page: str, work: Work) -> Project:
@@ -64,6 +65,14 @@ class Project:
         """Work on a kept take. The work that it replaces is kept in turn."""
         take = self.takes[index]
         return self.start_afresh(take.page).with_work(take.page, take.work)
+
+    def rescuing(self, other: Project) -> Project:
+        """This project, with whatever music only the other has among its kept takes."""
+        own = [*self.works.values(), *(take.work for take in self.takes)]
+        project = replace(self, takes=(*self.takes, *(take for take in other.takes if take.work not in own)))
+        for page, work in other.works.items():
+            project = project if work in own else project.keep(page, work)
+        return project
 
     def _free_name(self) -> str:
         used, count = {take.name for take in self.takes}, len(self.takes)

@@ -84,3 +84,11 @@ def test_work_that_is_replaced_goes_to_the_kept_takes_once():
     assert project.works == {"compose": WORK}
     assert [take.work for take in project.with_piece(WORK.score).takes] == [WORK, edited]
     assert [take.name for take in project.drop(0).keep("finish", WORK).takes] == ["Take 2", "Take 3"]
+
+
+def test_opening_a_project_rescues_the_music_that_it_lacks():
+    edited, other = WORK.delete_note(0, 0), WORK.delete_note(0, 1)
+    opened = Project().with_work("compose", WORK)
+    assert opened.rescuing(opened) == opened
+    rescued = opened.rescuing(Project().with_work("finish", edited).keep("compose", other, "Mine"))
+    assert rescued.works == opened.works and [take.work for take in rescued.takes] == [other, edited]

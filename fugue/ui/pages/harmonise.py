@@ -1,0 +1,169 @@
+"""Harmonise: choose, upload or type a melody, and hear it in four parts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from fugue import formats
+from fugue.compose.canvas import Progress
+from fugue.compose.harmonise import given_line, harmonise
+from fugue.compose.settings import Settings
+from fugue.formats import library, limits
+from fugue.formats.names import voice_names
+from fugue.formats.typed import parse_melody
+from fugue.score import Key, Score
+from fugue.ui import basses, controls, rework, state, takes
+from fugue.ui.feedback import plain, working
+from fugue.ui.player import player
+from fugue.ui.rework.bench import Bench, toasting
+
+PAGE = "harmonise"
+SOURCES = ("Chorale", "Type", "Upload")
+VOICES = voice_names(4)
+KEYS = {str(key): key for key in sorted((Key(n, m) for n in range(-6, 7) for m in (False, True)), key=str)}
+OWN_KEY, ALONE, BEST = "Its own", "Melody alone", "Best guess"
+ALTERNATIVES = tuple(f"Alternative {number}" for number in range(1, 5))
+EXAMPLE = "G major 4/4\nG4 | G4 D5 B4 A4:1/2 G4:1/2 | A4 B4 A4^ B4 |\nC5 B4 A4 G4 | G4 F#4 G4^"
+TYPING = """**Note names.** `C4` is middle C; `F#4`, `Bb3`; `r` is a rest. A note is a crotchet unless a length follows:
+`G4:2`, `G4:1/2`, `G4:1.5`. `^` adds a fermata and `~` a tie. A key and a metre may come first. Barlines `|` are
+optional; a short first bar is an upbeat.
+
+**ABC** works too: paste a tune with its `K:` line."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that decides a harmonisation's notes."""
+
+    source: Score = field(hash=False)
+    voice: int
+    key: Key | None
+    settings: Settings
+    best: bool
+
+    def write(self, progress: Progress) -> Score:
+        return harmonise(self.source, self.settings, voice=self.voice, key=self.key, best=self.best, progress=progress)
+
+
+def page() -> None:
+    with st.sidebar:
+        _controls()
+    st.title("Harmonise a melody", anchor=False)
+    if _picked("source", SOURCES) == "Type":
+        binding = controls.bound("typed", _typed(), partial(_turn_to, "typed"))
+        st.text_area("Your melody, in note names or ABC", height="content", max_chars=20_000, help=TYPING, **binding)
+    score = rework.edited(PAGE)
+    if score is None and _picked("source", SOURCES) == "Upload" and state.project().melody is None:
+        st.info("Upload a melody in the sidebar: MIDI, MusicXML, ABC or \\*\\*kern.", icon=":material/upload:")
+        return
+    if score is None:
+        versions = (BEST, *ALTERNATIVES, ALONE)
+        st.segmented_control(
+            "Version", versions, required=True, label_visibility="collapsed", **_bound("version", versions)
+        )
+        score = _harmonised()
+    _show(score)
+
+
+def uploader(label: str, name: str, use: Callable[[Score], None]) -> None:
+    """A file that cannot be read leaves the page as it was."""
+
+    def read() -> None:
+        if file := st.session_state[f"{name}-file"]:
+            with toasting():
+                use(formats.read(file.getvalue(), file.name))
+
+    size = limits.MAX_BYTES >> 20
+    st.file_uploader(label, list(formats.READERS), key=f"{name}-file", max_upload_size=size, on_change=read)
+
+
+def downloads(score: Score) -> None:
+    with st.container(horizontal=True):
+        for label, suffix in (("MIDI", ".mid"), ("MusicXML", ".musicxml")):
+            st.download_button(label, partial(formats.encode, score, suffix), f"take{suffix}", on_click="ignore")
+
+
+def _controls() -> None:
+    st.segmented_control("Melody", SOURCES, required=True, width="stretch", **_bound("source", SOURCES))
+    if _picked("source", SOURCES) == "Chorale":
+        st.selectbox("Tune", _tunes(), format_func=library.title, **_bound("tune", _tunes()))
+    elif _picked("source", SOURCES) == "Upload":
+        uploader("A melody, or a setting to take it from", PAGE, _use_upload)
+    text = "The Bach model writes the other three. Of a four-part setting, this voice is kept."
+    st.selectbox("The melody is the", VOICES, help=text, **_bound("given", VOICES))
+    text = "Choose another if the harmonies come out in the wrong key. The melody stays as it is."
+    st.selectbox("Key", (OWN_KEY, *KEYS), help=text, **_bound("key", (OWN_KEY, *KEYS)))
+    controls.sliders(("power", "harmony", "length_bias"))
+    controls.take_buttons()
+    with st.expander("More sliders"):
+        controls.sliders([*controls.OTHER_SLIDERS, "polish"])
+        controls.seed()
+
+
+def _harmonised() -> Score:
+    source, voice, version = _source(), _voice(), _picked("version", (BEST, *ALTERNATIVES, ALONE))
+    key, settings = KEYS.get(_picked("key", (OWN_KEY, *KEYS))), _settings()
+    if version == ALONE:
+        return replace(source, voices=(given_line(source, voice),), key=key or source.key)
+    seed = settings.seed if version == BEST else len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(version)
+    request = Request(source, voice, key, replace(settings, seed=seed), version == BEST)
+    with working("Harmonising", on_stop=partial(state.choose, "version", ALONE)) as progress:
+        return takes.remembered("harmonisations", request, partial(request.write, progress))
+
+
+def _show(score: Score) -> None:
+    st.caption(plain(" · ".join([score.title or "Your melody", str(score.key), str(score.metres[0]), *score.remarks])))
+    if len(score.voices) == 1:
+        player(PAGE, score, view="score")
+        return
+    rework.workbench(PAGE, score, settings=_settings(), locked_voices=[_voice()], view="score")
+    downloads(score)
+    original = _source() if _picked("source", SOURCES) == "Chorale" else None
+    basses.section(score, _voice(), original)
+
+
+def _source() -> Score:
+    source, uploaded = _picked("source", SOURCES), state.project().melody
+    if source == "Upload" and uploaded:
+        return uploaded
+    return parse_melody(_typed()) if source == "Type" else state.built_in(_picked("tune", _tunes()))
+
+
+def _tunes() -> list[str]:
+    return [name for name in library.names() if name.startswith("chorale")]
+
+
+def _typed() -> str:
+    return str(state.choice("typed", EXAMPLE))
+
+
+def _voice() -> int:
+    return VOICES.index(_picked("given", VOICES))
+
+
+def _settings() -> Settings:
+    return replace(state.settings_for(Settings.model), mode="steered")
+
+
+def _picked(name: str, options: Sequence[str]) -> str:
+    """One of the project's choices; the first option, if it has none that makes sense."""
+    return state.choice(name) if state.choice(name) in options else options[0]
+
+
+def _bound(name: str, options: Sequence[str]) -> dict[str, Any]:
+    return controls.bound(name, _picked(name, options), partial(_turn_to, name))
+
+
+def _turn_to(name: str, value: str) -> None:
+    """Another melody, voice or key asks for new music. A key that was chosen for one melody is not the next one's."""
+    Bench.of(PAGE).start_afresh()
+    project = state.project().with_choice(name, value)
+    state.amend(project.with_choice("key", None) if name in ("source", "tune") else project)
+
+
+def _use_upload(melody: Score) -> None:
+    Bench.of(PAGE).start_afresh()
+    state.do(replace(state.project(), melody=melody).with_choice("key", None))
