@@ -22,7 +22,7 @@ PIECE_HELP = "a file or a built-in name (default: contrapunctus-14)"
 
 def add_commands(commands: _SubParsersAction) -> None:
     harmonise = commands.add_parser("harmonise", aliases=["harmonize"], help="write the other voices around a melody")
-    harmonise.add_argument("melody", metavar="MELODY", help='a file, a built-in name, or notes such as "G4 A4 B4:2"')
+    harmonise.add_argument("tune", metavar="MELODY", help='a file, a built-in name, or notes such as "G4 A4 B4:2"')
     harmonise.add_argument("--key", help='such as "G major" (default: as written, or else estimated)')
     harmonise.add_argument("--voice", choices=VOICES, default="soprano", help="the voice that has the melody")
     harmonise.add_argument("--best", action="store_true", help="the best guess at Bach's own setting; slower")
@@ -51,7 +51,7 @@ def add_commands(commands: _SubParsersAction) -> None:
 def _harmonise(options: Namespace) -> None:
     from fugue.models.bach_prop import NETWORKS
 
-    melody, key = _melody(options.melody), Key.parse(options.key) if options.key else None
+    melody, key = _melody(options.tune), Key.parse(options.key) if options.key else None
     if options.model in NETWORKS:
         return _add_bass(options, replace(melody, key=key or melody.key))
     if options.weighted or options.context or options.lengths or options.training != "all":
