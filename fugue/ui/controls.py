@@ -71,12 +71,18 @@ def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disa
     return state.settings()
 
 
-def take_buttons() -> None:
-    """New take, and Reset."""
+def take_buttons(page: str = "") -> None:
+    """New take, and Reset. A new take sends the music that was edited on `page` to the kept takes."""
     with st.container(horizontal=True, wrap=False):
         again = "The same sliders, other notes."
         st.button(
-            "New take", help=again, on_click=_next_take, type="primary", icon=":material/casino:", width="stretch"
+            "New take",
+            help=again,
+            on_click=_next_take,
+            args=[page],
+            type="primary",
+            icon=":material/casino:",
+            width="stretch",
         )
         st.button("Reset", help="Put every slider back.", on_click=_reset, icon=":material/restart_alt:")
 
@@ -99,7 +105,10 @@ def _default_power() -> float:
     return registry.default_power(model if model in registry.names() else Settings.model)
 
 
-def _next_take() -> None:
+def _next_take(page: str) -> None:
+    if page in state.project().works:
+        state.do(state.project().start_afresh(page))
+        st.toast("Your edited music is among the kept takes.")
     state.adjust(seed=(state.settings().seed + 1) % (links.MAX_SEED + 1))
 
 

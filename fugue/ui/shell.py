@@ -12,6 +12,7 @@ PAGES = {
     "compose": "piano",
     "finish": "flag",
     "harmonise": "queue_music",
+    "check": "spellcheck",
     "compare": "compare_arrows",
     "lab": "science",
 }

@@ -71,6 +71,16 @@ class Take:
     first: int  # The new bars.
     last: int
 
+    @classmethod
+    def of(cls, score: Score) -> Take:
+        """Edited music. Its take is the last run of bars with new notes, or else its last bar."""
+        first = last = score.bars[-1].number
+        for bar in sorted({score.bar_at(note.start).number for note in score.notes if note.new}, reverse=True):
+            if first - bar > LEAD_IN_BARS and first < last:
+                break
+            first = bar
+        return cls(score, first, last)
+
     @cached_property
     def comparison(self) -> Comparison:
         start = self.score.bar(self.first)
@@ -179,10 +189,10 @@ def reference_name() -> str:
 
 
 def _start_bars(piece: Score) -> tuple[int, int]:
-    """The models need a bar in which every voice has been heard."""
+    """The models need to have heard every voice."""
     entered = piece.bar_at(max(voice[0].start for voice in piece.voices if voice)).number
     latest = first_new_bar(piece).number
-    return min(entered + 2, latest), latest
+    return min(entered + 1, latest), latest
 
 
 def _tempo_at(score: Score, bar: int) -> float:

@@ -6,10 +6,10 @@ import streamlit as st
 from fugue import formats
 from fugue.models import registry
 from fugue.score import Score
-from fugue.ui import controls, shell, state, takes
+from fugue.ui import controls, rework, shell, state, takes
 from fugue.ui.charts import Line, charts
 from fugue.ui.feedback import plain, working
-from fugue.ui.player import player, stream
+from fugue.ui.player import stream
 from fugue.ui.takes import Request, Take
 from fugue.ui.theme import PALETTE
 
@@ -22,26 +22,27 @@ def page() -> None:
         _controls()
     _heading()
     result, live = st.container(), st.container()
-    request = takes.current()
+    request, edited = takes.current(), rework.edited(PAGE)
     with live:
-        take, badge = _first_take(request)
+        take, badge = (Take.of(edited), "Edited") if edited else _first_take(request)
         raw = _raw_take(request)
     with result:
         _listen(take, badge, request)
         _measure(take, raw)
-    if not takes.is_written(request) and not _is_halted(request):
+    if not (edited or takes.is_written(request) or _is_halted(request)):
         with live:
             takes.polish(request, on_stop=lambda: takes.stop(request))
 
 
 def warm_up() -> None:
-    Request(state.built_in(state.DEFAULT_PIECE), bars=1).quick.write().comparison  # noqa: B018
+    request = Request(state.built_in(state.DEFAULT_PIECE), bars=1)
+    request.quick.write()
 
 
 def _controls() -> None:
     model = controls.model_choice()
     controls.sliders(disabled=["power"] if model == "dummy" else [])  # The dummy has no favourite notes.
-    controls.take_buttons()
+    controls.take_buttons(PAGE)
     takes.cadence_switch()
     takes.passage_controls()
     with st.expander("More sliders"):
@@ -91,7 +92,7 @@ def _listen(take: Take, badge: str, request: Request) -> None:
     score, heard = take.at_tempo(), take.bars_heard()
     whole = st.session_state.get("whole_piece")
     bars = (score.bars[0].number, take.last) if whole else heard
-    player(PAGE, score, bars=bars, start=score.bar(heard[0]).start, badge=badge)
+    rework.workbench(PAGE, score, bars=bars, start=score.bar(heard[0]).start, badge=badge)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button("MIDI", lambda: formats.encode(score, ".mid"), "take.mid", on_click="ignore")
         st.space("stretch")
