@@ -55,7 +55,7 @@ class Comparison:
 
 
 def compare(score: Score, start: Fraction | None = None, stop: Fraction | None = None) -> Comparison:
-    """The take, from `start` to `stop`, against the music before it or, if there is none, after it.
+    """The take, from `start` to `stop`, against the music before it; failing that, after it, or else the given notes.
 
     By default the take is the bars from the first new note to the last.
     """
@@ -66,7 +66,12 @@ def compare(score: Score, start: Fraction | None = None, stop: Fraction | None =
         stop = max(score.bar_at(max(note.start for note in new)).end if new else start, start + 1)
     step = choose_step(score)
     grid, first, after = Grid.of(score, step, max(stop, score.end)), steps_until(start, step), steps_until(stop, step)
-    piece = next(part for part in (grid[:first], grid[after:], grid) if part.onset.any())
+    piece = next((part for part in (grid[:first], grid[after:]) if part.onset.any()), None)
+    piece = (
+        piece
+        or Grid.of(score.with_voices([note for note in voice if not note.new] for voice in score.voices), step)
+        or grid
+    )
     charts = tuple(_chart(viewpoint, grid[first:after], piece) for viewpoint in VIEWPOINTS)
     return Comparison(charts, figures(grid[:after], first), figures(piece))
 

@@ -243,48 +243,46 @@ def choose(sheet: Sheet, mode: int, luck: np.ndarray) -> None:
 
 @compiled
 def _draw_exactly(sheet: Sheet, luck: np.ndarray) -> None:
-    """Draw the top two of four voices with the others summed out, then those. Absent voices have one choice."""
-    top, bottom = _pair(sheet, 0, 1, True), _pair(sheet, 2, 3, True)
-    third, fourth = _given_top(sheet, 2), _given_top(sheet, 3)
-    summed, mass = np.dot(third, bottom), top.ravel()
-    for both in range(len(mass)):
-        total = 0.0
-        for d in range(fourth.shape[1]):
-            total += summed[both, d] * fourth[both, d]
-        mass[both] *= total
-    both = _pick(mass, luck[0])
-    for c in range(bottom.shape[0]):
-        for d in range(bottom.shape[1]):
-            bottom[c, d] *= third[both, c] * fourth[both, d]
-    chord = divmod(both, top.shape[1]) + divmod(_pick(bottom.ravel(), luck[1]), bottom.shape[1])
+    """Draw choices a and b of the top two voices with the others summed out, then c and d of those others."""
+    ab, ac, ad = _pair(sheet, 0, 1), _pair(sheet, 0, 2), _pair(sheet, 0, 3)
+    bc, bd, cd = _pair(sheet, 1, 2), _pair(sheet, 1, 3), _pair(sheet, 2, 3)
+    _sum_out(ab, ac, ad, bc, bd, cd)
+    a, b = divmod(_pick(ab.ravel(), luck[0]), len(bc))
+    for c in range(cd.shape[0]):
+        for d in range(cd.shape[1]):
+            cd[c, d] *= ac[a, c] * bc[b, c] * ad[a, d] * bd[b, d]
+    c, d = divmod(_pick(cd.ravel(), luck[1]), cd.shape[1])
     for voice in range(len(sheet.chosen)):
-        sheet.chosen[voice] = chord[voice]
+        sheet.chosen[voice] = (a, b, c, d)[voice]
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _sum_out(ab: np.ndarray, ac: np.ndarray, ad: np.ndarray, bc: np.ndarray, bd: np.ndarray, cd: np.ndarray) -> None:
+    """Multiply each entry of `ab` by the sum, over every c and d, of the other five."""
+    given_a, over_c = np.empty_like(cd), np.empty_like(bd)
+    for a in range(len(ac)):
+        for c in range(cd.shape[0]):
+            for d in range(cd.shape[1]):
+                given_a[c, d] = cd[c, d] * ac[a, c] * ad[a, d]
+        np.dot(bc, given_a, over_c)
+        for b in range(len(bc)):
+            total = 0.0
+            for d in range(cd.shape[1]):
+                total += over_c[b, d] * bd[b, d]
+            ab[a, b] *= total
 
 
 @compiled
-def _pair(sheet: Sheet, upper: int, lower: int, with_voices: bool) -> np.ndarray:
-    """A copy of a pair's weights, times the voices' own if asked."""
-    voices, pairs, weights = len(sheet.age), sheet.pairs, sheet.weights
+def _pair(sheet: Sheet, upper: int, lower: int) -> np.ndarray:
+    """A copy of a pair's weights. Pairs 0-1 and 2-3 take in their voices' own; an absent voice has one choice."""
+    voices, weights, is_own = len(sheet.age), sheet.weights, lower == upper + 1 and upper != 1
     pair = np.ones((sheet.counts[upper] if upper < voices else 1, sheet.counts[lower] if lower < voices else 1))
     for a in range(pair.shape[0]):
-        for b in range(pair.shape[1]):
-            if lower < voices:
-                pair[a, b] = pairs[upper, lower, a, b] * (weights[lower, b] if with_voices else 1.0)
-            if upper < voices and with_voices:
-                pair[a, b] *= weights[upper, a]
+        own = weights[upper, a] if is_own and upper < voices else 1.0
+        pair[a, 0] = own
+        for b in range(pair.shape[1] if lower < voices else 0):
+            pair[a, b] = own * sheet.pairs[upper, lower, a, b] * (weights[lower, b] if is_own else 1.0)
     return pair
-
-
-@compiled
-def _given_top(sheet: Sheet, voice: int) -> np.ndarray:
-    """(choices of the top two voices together, choices of this one): the weights of its pairs with both."""
-    first, second = _pair(sheet, 0, voice, False), _pair(sheet, 1, voice, False)
-    product = np.empty((len(first) * len(second), first.shape[1]))
-    for a in range(len(first)):
-        for b in range(len(second)):
-            for c in range(first.shape[1]):
-                product[a * len(second) + b, c] = first[a, c] * second[b, c]
-    return product
 
 
 @compiled

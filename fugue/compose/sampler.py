@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 FEWEST_STEPS = 4  # That a model can learn from.
 STREAMED = 64  # Steps between reports of progress.
+DRAWS = 2000  # From which `chances` estimates.
 FITTING = 0.9  # The share of progress that fitting takes, when the cache does not have the fit.
 
 
@@ -57,14 +58,14 @@ class Chances(NamedTuple):
     chosen: int
 
 
-def chances(canvas: Canvas, settings: Settings, step: int, draws: int = 2000) -> list[Chances]:
+def chances(canvas: Canvas, settings: Settings, step: int, report: Report = quietly) -> list[Chances]:
     """For each voice, at a step of the take that `fill` writes with a model of the paper."""
     with one_thread():
-        writer = _writer(canvas, settings, quietly)
+        writer = _writer(canvas, settings, report)
         if step not in writer.steps:
             raise FugueError(f"step {step} is not one of the new steps")
         next(written for written in writer if written == step)
-        chords = writer.redraw(draws)
+        chords = writer.redraw(DRAWS)
     classes = writer.model.classes_
     before = classes.probabilities(writer.scores[None], writer.power)[0]
     after = classes.targets(chords).mean(axis=0)
@@ -80,7 +81,8 @@ def example(canvas: Canvas) -> Grid:
     return replace(grid, **{name: getattr(grid, name)[steps] for name in ("pitch", "onset", "position", "bar", "beat")})
 
 
-def _writer(canvas: Canvas, settings: Settings, report: Report) -> Writer:
+def learner(canvas: Canvas, settings: Settings, report: Report = quietly) -> tuple[Model, Grid]:
+    """The fitted model that would fill the canvas, and the music that it learned from."""
     model, piece = registry.create(settings.model, settings.hyperparameters), example(canvas)
     if len(piece) < FEWEST_STEPS:
         if settings.model != "dummy":
@@ -89,18 +91,18 @@ def _writer(canvas: Canvas, settings: Settings, report: Report) -> Writer:
                 "the bach model needs none"
             )
         piece = canvas.grid[-MAX_STEPS:]
-    model = registry.fitted(model, piece.pitch, part(report, 0, 2))
-    return _steered(canvas, settings, model, piece, part(report, 1, 2))
+    return registry.fitted(model, piece.pitch, report), piece
 
 
-def _steered(canvas: Canvas, settings: Settings, model: Model, piece: Grid, report: Report) -> Writer:
+def _writer(canvas: Canvas, settings: Settings, report: Report) -> Writer:
     from fugue.compose import steering
     from fugue.compose.draw import Tables
     from fugue.compose.writer import Writer
 
+    model, piece = learner(canvas, settings, part(report, 0, 2))
     if settings.mode == "steered":
-        inputs = "tables", *vars(piece).values()
-        arrays = registry.recall(model, lambda: steering.fit_tables(model, piece, report)._asdict(), *inputs)
+        fit = partial(steering.fit_tables, model, piece, part(report, 1, 2))
+        arrays = registry.recall(model, lambda: fit()._asdict(), "tables", *vars(piece).values())
         tables = steering.adjusted(Tables(**arrays), piece, settings)
     else:
         tables = steering.first_guess(piece)  # These modes ignore them.

@@ -22,7 +22,7 @@ Candidate = dict[str, float]
 
 SEARCHABLE = ("ridge", "mlp", "esn")
 MAX_CANDIDATES = 1000
-QUICK_SECONDS = 60
+MINUTE = 60
 QUICK_CANDIDATES = {"ridge": 24, "mlp": 12, "esn": 40}
 MAX_JOBS = 4  # Unless asked for more: each may need 300 MB.
 RESERVOIRS = 5
@@ -86,7 +86,7 @@ class Search:
         candidates, every = self.candidates(), folds(len(pitch), self.split, self.seed)
         keys = [fingerprint("trial", self.model, self.split, self.seed, each, pitch) for each in candidates]
         found = {i: stored["scores"] for i, key in enumerate(keys) if (stored := look_up(key))}
-        deadline = monotonic() + QUICK_SECONDS if self.quick else np.inf
+        missing, started = [index for index in range(len(keys)) if index not in found], monotonic()
 
         def trials() -> list[Trial]:
             done = (Trial(candidates[i], float(found[i].mean()), float(found[i].std())) for i in sorted(found))
@@ -98,11 +98,12 @@ class Search:
                 "scores"
             ]
 
-        with one_thread(), closing(_in_parallel(trial, [i for i in range(len(keys)) if i not in found], jobs)) as ended:
+        with one_thread(), closing(_in_parallel(trial, missing, jobs)) as ended:
             for some in ended:
                 found.update(some)
-                watch(len(found) / len(keys), trials())
-                if found and monotonic() > deadline:
+                share = max(1 - (len(keys) - len(found)) / len(missing), self.quick * (monotonic() - started) / MINUTE)
+                watch(min(share, 1), trials())
+                if found and share >= 1:
                     break
         return trials()
 

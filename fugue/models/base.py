@@ -115,7 +115,9 @@ class WindowModel(Model):
 
     def windows(self, pitch: np.ndarray) -> np.ndarray:
         """A view (steps + 1, window * voices * 6), in which each step has the steps before it."""
-        inputs = np.pad(self.classes_.inputs(pitch), ((self.window, 0), (0, 0)))
+        return self.slide(np.pad(self.classes_.inputs(pitch), ((self.window, 0), (0, 0))))
+
+    def slide(self, inputs: np.ndarray) -> np.ndarray:
         return sliding_window_view(inputs.ravel(), self.window * inputs.shape[1])[:: inputs.shape[1]]
 
     def scores(self, pitch: np.ndarray, steps: np.ndarray) -> np.ndarray:

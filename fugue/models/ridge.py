@@ -4,13 +4,16 @@ With more inputs than steps it solves the dual problem. Windows overlap, so thei
 diagonals of the single steps' Gram matrix, and costs the same for any window.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
 from fugue.models.base import CHUNK, Report, WindowModel, setting
 from fugue.models.encoding import Classes
+
+BLOCK = 48
 
 
 @dataclass(eq=False)
@@ -29,7 +32,7 @@ class Ridge(WindowModel):
         if windows.shape[1] <= len(steps):
             weights, bias = solve(windows[steps], targets, self.beta)
         else:
-            gram = _block(window_gram(self.classes_.inputs(pitch), self.window), steps, steps)
+            gram = _block(window_gram(self.classes_.inputs(pitch), self.window), steps, steps, in_place=True)
             report(0.3)
             dual, bias = solve_dual(gram, targets, self.beta)
             report(0.8)
@@ -40,6 +43,18 @@ class Ridge(WindowModel):
 
     def read(self, windows: np.ndarray) -> np.ndarray:
         return windows @ self.weights_.T + self.bias_
+
+    def follow(self, pitch: np.ndarray, start: int) -> Iterator[np.ndarray]:
+        """Being linear, it can weigh what is known for a block of steps at once, and add each new step's part later."""
+        block, first = min(BLOCK, self.window), max(start - self.window, 0)
+        inputs = np.pad(self.classes_.inputs(pitch[first:start]), ((self.window, len(pitch) - start + block), (0, 0)))
+        windows, width = self.slide(inputs), inputs.shape[1]
+        latest = np.ascontiguousarray(self.weights_[:, -block * width :].T)
+        for begun in count(start - first, block):
+            for step, known in enumerate(self.read(np.ascontiguousarray(windows[begun : begun + block])), begun):
+                fresh = inputs[self.window + begun : self.window + step].ravel()
+                yield known + fresh @ latest[len(latest) - len(fresh) :]
+                inputs[self.window + step] = self.classes_.inputs(pitch[first + step])
 
     def predict_folds(
         self, pitch: np.ndarray, folds: Sequence[tuple[np.ndarray, np.ndarray]], report: Report
@@ -116,9 +131,10 @@ def window_gram(inputs: np.ndarray, window: int) -> np.ndarray:
     return gram
 
 
-def _block(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """matrix[np.ix_(rows, columns)], several times as fast."""
-    block = np.empty((len(rows), len(columns)))
+def _block(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, *, in_place: bool = False) -> np.ndarray:
+    """matrix[np.ix_(rows, columns)] for sorted rows, several times as fast."""
+    size = len(rows) * len(columns)
+    block = (matrix.ravel()[:size] if in_place else np.empty(size)).reshape(len(rows), len(columns))
     for row, source in zip(block, rows, strict=True):
         matrix[source].take(columns, out=row, mode="clip")
     return block
