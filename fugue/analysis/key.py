@@ -21,12 +21,16 @@ def estimate_key(score: Score, signature: int | None = None) -> Key:
     fit = PROFILES @ (_shares(notes) + 0.3 * _shares(notes[:OPENING_NOTES]))
     fit += 0.2 * (_last_bass(notes) % 12 == TONICS)
     fit += 0.05 * np.isin((notes[0].pitch - TONICS) % 12, (0, 7))
-    if signature is None:
-        return KEYS[int(fit.argmax())]
-    fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
-    key = KEYS[int(fit.argmax())]
+    if signature is not None:
+        fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
+    return _spelled(KEYS[int(fit.argmax())], sum(note.alter or 0 for note in notes) or signature or 0)
+
+
+def _spelled(key: Key, sharpness: int) -> Key:
+    """With sharps or flats as the music has them, or else as Bach names the key in his fugues."""
     spellings = [sharps for sharps in range(-7, 8) if (sharps - key.sharps) % 12 == 0]
-    return Key(min(spellings, key=lambda sharps: abs(sharps - signature)), key.minor)
+    is_flat = sharpness < 0 or (sharpness == 0 and key == Key(-5, minor=True))
+    return Key(spellings[0] if is_flat else spellings[-1], key.minor)
 
 
 def _shares(notes: list[Note]) -> np.ndarray:

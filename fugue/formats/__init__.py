@@ -14,6 +14,7 @@ READERS = {
     **dict.fromkeys((".musicxml", ".xml", ".mxl"), "musicxml"),
     **dict.fromkeys((".krn", ".kern"), "kern"),
     **dict.fromkeys((".txt", ".tsv", ".csv"), "table"),
+    ".abc": "typed",
 }
 WRITERS = {
     **dict.fromkeys((".mid", ".midi"), "midi:write"),
@@ -28,11 +29,11 @@ WRITERS = {
     ".pdf": "edition:write_pdf",
 }
 SIGNATURES = {b"MThd": "midi", b"PK\3\4": "musicxml", b"<?xml": "musicxml", b"!!!": "kern", b"**kern": "kern"}
-FORMAT_NAMES = {"midi": "MIDI", "musicxml": "MusicXML", "kern": "**kern", "table": "a table of pitches"}
+FORMAT_NAMES = {"midi": "MIDI", "musicxml": "MusicXML", "kern": "**kern", "table": "a table of pitches", "typed": "ABC"}
 
 
-def load(source: str | Path) -> Score:
-    """Read a file, or a built-in piece by its name."""
+def load(source: str | Path, *, repeats: bool = True) -> Score:
+    """Read a file, or a built-in piece by its name. Without `repeats`, each written bar comes once."""
     path = Path(source)
     if isinstance(source, str) and source in library.names():
         return library.piece(source)
@@ -43,13 +44,13 @@ def load(source: str | Path) -> Score:
     if path.is_dir():
         raise FugueError(f"{source} is a folder, not a file")
     with path.open("rb") as file:
-        return read(file.read(limits.MAX_BYTES + 1), path.name)
+        return read(file.read(limits.MAX_BYTES + 1), path.name, repeats=repeats)
 
 
-def read(data: bytes, name: str) -> Score:
+def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     """The suffix of `name` says which format `data` is in; its stem is the title, if the music has none."""
     try:
-        score = import_module(f"{__name__}.{_format(data, Path(name).suffix.lower())}").read(data)
+        score = import_module(f"{__name__}.{_format(data, Path(name).suffix.lower())}").read(data, repeats)
     except FugueError as error:
         raise FugueError(f"{name}: {error}") from error
     title = "".join(filter(str.isprintable, " ".join((score.title or Path(name).stem).split())))

@@ -1,15 +1,17 @@
 """How much music the readers accept."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import islice
 
 from fugue.errors import FugueError
-from fugue.score import MAX_BARS, Score
+from fugue.score import MAX_BARS, Score, Tempo
 
 MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
 MAX_NOTES = 50_000
-MAX_PASSES = 8  # Through one repeat.
+LOWEST_PITCH = 12  # C0.
+MAX_PASSES = 16  # Through one repeat.
 MAX_TITLE = 200
 MAX_AUDIO_MINUTES = 60
 
@@ -24,7 +26,7 @@ def check_notes(notes: int) -> None:
         raise FugueError(f"the piece is over the limit of {MAX_NOTES:,} notes")
 
 
-def check_bars(bars: float) -> None:
+def check_bars(bars: float | Fraction) -> None:
     if bars > MAX_BARS:
         raise FugueError(f"the piece is over the limit of {MAX_BARS:,} bars")
 
@@ -43,3 +45,14 @@ def check_metre(numerator: int, denominator: int) -> tuple[int, int]:
 def check_minutes(minutes: float) -> None:
     if minutes > MAX_AUDIO_MINUTES:
         raise FugueError(f"the music lasts over the limit of {MAX_AUDIO_MINUTES} minutes for a sound file")
+
+
+def check_pitch(pitch: int) -> int:
+    if not LOWEST_PITCH <= pitch <= 127:
+        raise FugueError(f"pitch {pitch} is outside the range of {LOWEST_PITCH} to 127")
+    return pitch
+
+
+def usable_tempos(tempos: Iterable[Tempo]) -> list[Tempo]:
+    """Without those that are no music's."""
+    return [tempo for tempo in tempos if 4 <= tempo.quarters_per_minute <= 2000]

@@ -13,17 +13,19 @@ import symusic
 from fugue.analysis.key import estimate_key
 from fugue.errors import FugueError
 from fugue.formats import limits, timing
+from fugue.formats.audio import timbre_of
+from fugue.formats.excerpt import moved
 from fugue.formats.names import voice_names
+from fugue.formats.notation import ONE_KEY, left_out
 from fugue.formats.voices import arrange
 from fugue.score import MAX_VOICES, Key, Metre, Note, Score, Tempo
 
-CHURCH_ORGAN = 19
 VELOCITY = 80
 FIRST_BAR = "Bar 1"  # This marker says where a pickup ends, and that the tracks are finished voices.
 NEW_MUSIC = "New music"
 
 
-def write(score: Score, program: int = CHURCH_ORGAN) -> bytes:
+def write(score: Score, sound: str | None = None) -> bytes:
     """Type 1, with one track per voice, top voice first."""
     ticks = lcm(480, *{time.denominator for note in score.notes for time in note[:2]})
     midi = symusic.Score(ticks if ticks < 2**15 else 20160)
@@ -35,7 +37,7 @@ def write(score: Score, program: int = CHURCH_ORGAN) -> bytes:
         spans = np.array([(tick(note.start), tick(note.length)) for note in voice], np.int32).reshape(-1, 2)
         pitches = np.array([note.pitch for note in voice], np.int8)
         notes = symusic.Note.from_numpy(*spans.T.copy(), pitches, np.full_like(pitches, VELOCITY))
-        midi.tracks.append(symusic.Track(name, program, notes=notes))
+        midi.tracks.append(symusic.Track(name, timbre_of(sound).program, notes=notes))
     midi.key_signatures.append(symusic.KeySignature(0, score.key.sharps, int(score.key.minor)))
     midi.time_signatures.extend(
         [symusic.TimeSignature(tick(m.start), m.numerator, m.denominator) for m in score.metres]
@@ -47,24 +49,26 @@ def write(score: Score, program: int = CHURCH_ORGAN) -> bytes:
     return midi.dumps_midi()
 
 
-def read(data: bytes) -> Score:
+def read(data: bytes, repeats: bool = True) -> Score:
     midi = _parse(data)
     tracks = [track.notes.numpy() for track in midi.tracks if not track.is_drum and len(track.notes)]
     drums = sum(len(track.notes) for track in midi.tracks if track.is_drum)
     if not tracks:
         raise FugueError("the file has no pitched notes" + ", only drums" * bool(drums))
     limits.check_notes(sum(len(track["pitch"]) for track in tracks))
+    limits.check_pitch(min(int(track["pitch"].min()) for track in tracks))
     score = Score((), metres=_metres(midi), tempos=_tempos(midi))
     limits.check_length(score, Fraction(max(int((t["time"] + t["duration"]).max()) for t in tracks), midi.tpq))
     first_bar = next((Fraction(mark.time, midi.tpq) for mark in midi.markers if mark.text == FIRST_BAR), None)
     finished = first_bar is not None and {t.name for t in midi.tracks} <= set(voice_names(len(tracks)))
     lines, remarks = _lines(tracks, midi.tpq, finished)
     if not finished or len(lines) > MAX_VOICES:
-        lines, separated = arrange(_top_first(lines))
+        lines, separated = arrange([[line] for line in lines])
         remarks += separated
-    remarks += [f"{drums} drum note{'s were' if drums > 1 else ' was'} left out."] * bool(drums)
+    remarks += [left_out(drums, "drum note")] * bool(drums)
+    remarks += [ONE_KEY] * (len({event.key for event in midi.key_signatures}) > 1)
     score = _with_pickup(replace(score, remarks=tuple(remarks)).with_voices(lines), first_bar if finished else None)
-    return replace(score, key=_key(score, midi.key_signatures, finished))
+    return replace(score, key=_key(score, midi, finished))
 
 
 def _parse(data: bytes) -> Any:
@@ -100,14 +104,6 @@ def _lines(tracks: list[dict], ticks: int, finished: bool) -> tuple[Sequence[Seq
     return lines, [] if exact else ["Loose timing was tidied to written note values."]
 
 
-def _top_first(lines: Sequence[Sequence[Note]]) -> Sequence[Sequence[Note]]:
-    """Tracks keep their order while it runs downwards, give or take a voice that lies a little above its neighbour."""
-    heights = [sum(note.pitch for note in line) / len(line) for line in lines]
-    if np.diff(heights).max(initial=0) < 2 and heights[0] >= heights[-1]:
-        return lines
-    return [lines[index] for index in np.argsort(heights)[::-1]]
-
-
 def _metres(midi: Any) -> tuple[Metre, ...]:
     events = {0: (4, 4)} | {event.time: (event.numerator, event.denominator) for event in midi.time_signatures}
     metres: list[Metre] = []
@@ -120,7 +116,8 @@ def _metres(midi: Any) -> tuple[Metre, ...]:
 
 def _tempos(midi: Any) -> tuple[Tempo, ...]:
     events = {0: 120.0} | {event.time: round(event.qpm, 2) for event in midi.tempos if event.mspq > 0}
-    return tuple(Tempo(speed, Fraction(tick, midi.tpq)) for tick, speed in sorted(events.items()))
+    tempos = limits.usable_tempos(Tempo(speed, Fraction(tick, midi.tpq)) for tick, speed in sorted(events.items()))
+    return ((tempos or [Tempo()])[0]._replace(start=Fraction(0)), *tempos[1:])
 
 
 def _with_pickup(score: Score, first_bar: Fraction | None) -> Score:
@@ -135,17 +132,19 @@ def _with_pickup(score: Score, first_bar: Fraction | None) -> Score:
 
 
 def _delayed(score: Score, delay: Fraction) -> Score:
-    metres, tempos = (
-        tuple(event._replace(start=event.start + delay if index else Fraction(0)) for index, event in enumerate(events))
-        for events in (score.metres, score.tempos)
-    )
     voices = [[note._replace(start=note.start + delay) for note in voice] for voice in score.voices]
-    return replace(score, metres=metres, tempos=tempos).with_voices(voices)  # type: ignore[arg-type]
+    return moved(score, delay).with_voices(voices)
 
 
-def _key(score: Score, events: Sequence[Any], finished: bool) -> Key:
+def _key(score: Score, midi: Any, finished: bool) -> Key:
     """Key events are only a hint: programs write C major by default, and call a minor key its relative major."""
-    if not len(events) or abs(events[0].key) > 7:
+    events = [event for event in midi.key_signatures if abs(event.key) <= 7]
+    if not events:
         return estimate_key(score)
     stated = Key(events[0].key, bool(events[0].tonality))
-    return stated if finished else estimate_key(score, None if stated == Key() else stated.sharps)
+    if finished:
+        return stated
+    change = next(
+        (Fraction(event.time, midi.tpq) for event in events if event.time and event.key != stated.sharps), None
+    )
+    return estimate_key(score.before(change) if change else score, None if stated == Key() else stated.sharps)

@@ -65,16 +65,16 @@ def _tidy_starts(spans: Spans, spread: float) -> np.ndarray:
 
 
 def _tidy_ends(starts: np.ndarray, spans: Spans, spread: float) -> np.ndarray:
-    """End each note at a nearby onset, or else on a sixteenth, allowing for the player's habit of releasing early."""
+    """End each note at a nearby onset, beat or sixteenth, allowing for the player's habit of releasing early."""
     lengths = spans[:, 1] - spans[:, 0]
     onsets = np.append(np.unique(starts), np.inf)
-    earliest = np.maximum(starts + 0.01, starts + lengths - np.minimum(lengths / 3, OVERLAP + spread))
+    earliest = starts + np.maximum(0.01, lengths - np.minimum(lengths / 3, OVERLAP + spread))
     following = onsets[np.searchsorted(onsets, earliest)]
-    ends = starts + lengths / np.clip(np.median(lengths / (following - starts)), 0.75, 1)
-    nearer = onsets[np.searchsorted(onsets, ends).clip(1) - 1]
-    following = np.where(nearer > following, nearer, following)
-    after = onsets[np.searchsorted(onsets, ends)]
-    following = np.where(after - ends < np.abs(ends - following), after, following)
+    meant = starts + lengths / np.clip(np.median(lengths / (following - starts)), 0.75, 1)
+    after = np.searchsorted(onsets, np.maximum(meant, earliest))
+    nearest = np.stack([np.maximum(onsets[np.maximum(after - 1, 0)], following), onsets[after]])
+    onset = np.where(meant - nearest[0] <= nearest[1] - meant, *nearest)
     division = np.where(_distance(starts, 4) < 0.001, 4, np.where(_distance(starts, 8) < 0.001, 8, 12))
-    on_grid = np.maximum(np.floor(ends * division + 0.6), np.floor(starts * division + 1.001)) / division
-    return np.where(np.abs(following - ends) < 0.11 + spread, following, on_grid)
+    on_grid = np.maximum(np.floor(meant * division + 0.6), np.floor(starts * division + 1.001)) / division
+    latest = meant + OVERLAP + spread
+    return np.select([onset <= latest, np.ceil(earliest) <= latest], [onset, np.ceil(earliest)], on_grid)

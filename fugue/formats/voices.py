@@ -9,27 +9,50 @@ from fugue.score import MAX_VOICES, Note
 
 CHORD_SHARE = 0.2  # A line that sounds chords for more of its time holds several voices.
 TEXTURE_SHARE = 0.135  # A piece has as many voices as sound together for this share of its time.
-STRAY_SHARE = 0.1  # A line with fewer notes than this, against the average line, only fills out another.
+RARE_SHARE = 0.08  # Or for this share, if so many are written out.
+STRAY_SHARE = 0.05  # A line with fewer notes than this, against the fullest line, only fills out another.
 
 Lines = Sequence[Sequence[Note]]
 
 
-def arrange(lines: Lines) -> tuple[Lines, list[str]]:
-    """The voices, and remarks on what was done. Lines that are voices already stay as they are, in their order."""
-    lines = [line for line in lines if line]
-    thickness = count_voices([note for line in lines for note in line])
-    main = [line for line in lines if len(line) * len(lines) >= STRAY_SHARE * sum(map(len, lines))]
+def arrange(parts: Sequence[Lines]) -> tuple[Lines, list[str]]:
+    """The voices, top first, and remarks on what was done. Lines that are voices already stay as they are.
+
+    A part's own lines, such as the voices of a piano score, come and go as the page needs them, and so count for less.
+    """
+    lines = [line for part in parts for line in part]
+    thickness, main = count_voices(lines), _main_lines(parts)
     main = main if len(main) >= thickness else lines
-    if len(main) > MAX_VOICES or any(_sounding_shares(line)[2] > CHORD_SHARE for line in main):
-        voices = min(thickness, MAX_VOICES)
-        remark = f"The notes were separated into {voices} voice{'s' * (voices > 1)} by estimate."
-        return separate(lines, voices), [remark]
+    has_spare = any(len(part) > 1 for part in parts) and len(main) > max(len(parts), count_voices(lines, RARE_SHARE))
+    if has_spare or len(main) > MAX_VOICES or any(_sounding_shares(line)[2] > CHORD_SHARE for line in main):
+        voices = [voice for voice in separate(lines, min(thickness, MAX_VOICES)) if voice]
+        return voices, [f"The notes were shared among {len(voices)} voices by estimate."] * (len(voices) > 1)
     strays = [note for line in lines if not any(line is each for each in main) for note in line]
-    return fold(main, strays), [f"{len(strays)} notes of an extra part joined the nearest voice."] * bool(strays)
+    joined = f"{len(strays)} note{'s' * (len(strays) > 1)} of an extra line joined the nearest voice."
+    return top_first(fold(main, strays)), [joined] * bool(strays)
 
 
-def count_voices(notes: Sequence[Note]) -> int:
-    return int(np.count_nonzero(_sounding_shares(notes)[1:] >= TEXTURE_SHARE))
+def count_voices(lines: Lines, share: float = TEXTURE_SHARE) -> int:
+    return int(np.count_nonzero(_sounding_shares([note for line in lines for note in line])[1:] >= share))
+
+
+def top_first(lines: Lines) -> Lines:
+    """Lines keep their order while it runs downwards, give or take one that lies a little above its neighbour."""
+    heights = [sum(note.pitch for note in line) / len(line) for line in lines]
+    if np.diff(heights).max(initial=0) < 2 and heights[0] >= heights[-1]:
+        return lines
+    return [lines[index] for index in np.argsort(heights)[::-1]]
+
+
+def _main_lines(parts: Sequence[Lines]) -> Lines:
+    """Those with many notes, or with long ones."""
+    most, span = max(len(line) for part in parts for line in part), max(line[-1].end for part in parts for line in part)
+    return [
+        line
+        for part in parts
+        for line in part
+        if len(line) >= most * STRAY_SHARE * min(len(part), 3) or sum(note.length for note in line) > span / 4
+    ]
 
 
 def fold(voices: Lines, strays: Sequence[Note]) -> Lines:
