@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Builder:
 
     plan: Plan
     rng: np.random.Generator
+    heard: frozenset[tuple[str, str, Fraction]] = frozenset()  # Subjects that the piece has combined, and the delay.
     stated: Counter[tuple[str, int]] = field(default_factory=Counter)
 
     def exposition(self, subject: str, order: Sequence[int], opening_partner: int | None = None) -> Block:
@@ -89,8 +91,14 @@ class Builder:
         counter = accompany(plan, entry, [entry], neighbours) if subject == plan.themes[0].name else []
         return self._used(Block((entry, *counter), entry.key))
 
-    def combination(self, subjects: Sequence[str], key: Key, form: Form = "upright") -> Block | None:
-        return self._choose(find_combinations(self.plan, subjects, key, [form]), key)
+    def combination(self, subjects: Sequence[str], key: Key, form: Form = "upright", lead: str = "") -> Block | None:
+        """The `lead` subject would rather be on top, or else in the bass, where it is heard best."""
+        hidden = [0, *[3] * (self.plan.voices - 2), 1]
+        found = [
+            Combination(cost + sum(hidden[entry.voice] for entry in entries if entry.subject == lead), entries)
+            for cost, entries in find_combinations(self.plan, subjects, key, [form])[:SHORTLIST]
+        ]
+        return self._choose(found, key)
 
     def stretto(self, subject: str, key: Key) -> Block | None:
         """Of three voices if that is nearly as clean as one of two; the closer the better."""
@@ -126,11 +134,18 @@ class Builder:
     def _choose(self, found: Sequence[Combination], key: Key) -> Block | None:
         if not found:
             return None
-        costs = [
-            cost + 0.8 * sum(self.stated[entry[:2]] for entry in entries) + 0.7 * self.bars(Block(entries, key))
-            for cost, entries in found[:SHORTLIST]
-        ]
+        costs = [cost + self._staleness(entries) for cost, entries in found[:SHORTLIST]]
         return self._used(Block(found[self._draw(costs)].entries, key))
+
+    def _staleness(self, entries: tuple[PlannedEntry, ...]) -> float:
+        """High for subjects in voices that have had them, and for sprawl; low for a fit that the composer found."""
+        pairs = [(a, b) for a, b in permutations(entries, 2) if a.key == b.key and a.form == b.form == "upright"]
+        own = sum((a.subject, b.subject, b.onset - a.onset) in self.heard for a, b in pairs)
+        return (
+            0.8 * sum(self.stated[entry[:2]] for entry in entries)
+            + 0.7 * self.bars(Block(entries, self.plan.key))
+            - 0.6 * own
+        )
 
     def _draw(self, costs: Sequence[float]) -> int:
         return int(np.argmin(costs - self.rng.gumbel(scale=CHANCE, size=len(costs))))

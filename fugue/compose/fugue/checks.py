@@ -60,7 +60,7 @@ def _misplaced(entry: PlannedEntry, plan: Plan, piece: Score) -> Iterator[str]:
     ):
         yield "does not fit the organ's pedals: change its octave, its key or its voice"
     elif spoilt := [cadence for cadence in plan.cadences if spoils(plan, entry, cadence)]:
-        yield f"runs across the cadence in {_place(spoilt[0].arrival, piece)}: move one of them"
+        yield f"runs across the cadence in {place(spoilt[0].arrival, piece)}: move one of them"
 
 
 def _clashes(plan: Plan, piece: Score) -> Iterator[str]:
@@ -77,7 +77,7 @@ def _fault(first: PlannedEntry, second: PlannedEntry, plan: Plan, piece: Score) 
     grid = Grid.of(piece.with_voices([plan.notes(first), plan.notes(second)]), plan.step)
     if len(found := faults.parallels(grid)):
         interval = "fifths" if np.ptp(grid.pitch[found[0, 0]]) % 12 else "octaves"
-        return f"makes parallel {interval}, in {_place(int(found[0, 0]) * plan.step, piece)}, with"
+        return f"makes parallel {interval}, in {place(int(found[0, 0]) * plan.step, piece)}, with"
     return "clashes too often, or crosses too long, with"
 
 
@@ -90,19 +90,19 @@ def _remedy(entry: PlannedEntry, plan: Plan, piece: Score) -> str:
     found = [option.entry for option in fitting(plan, candidates, others) if option.entry.octave == entry.octave]
     found = [each for each in found if not any(_misplaced(each, plan, piece))]
     nearest = min(found, key=lambda each: abs(each.onset - entry.onset), default=None)
-    return f"It would fit from {_place(nearest.onset, piece)}." if nearest else "Try another voice, key or form."
+    return f"It would fit from {place(nearest.onset, piece)}." if nearest else "Try another voice, key or form."
 
 
 def _name(entry: PlannedEntry, piece: Score, lower: bool = False) -> str:
     name = label(entry.subject) if lower else label(entry.subject)[0].upper() + label(entry.subject)[1:]
-    return f"{name} (voice {entry.voice + 1}, {_place(entry.onset, piece)})"
+    return f"{name} (voice {entry.voice + 1}, {place(entry.onset, piece)})"
 
 
 def label(subject: str) -> str:
     return {COUNTERSUBJECT: "the countersubject", THEME: "the main theme"}.get(subject, f"subject {subject}")
 
 
-def _place(time: Fraction, piece: Score) -> str:
+def place(time: Fraction, piece: Score) -> str:
     bar = piece.bar_at(min(max(time, Fraction(0)), piece.end + MOST_BARS * 16))
     beat = (time - bar.start) / bar.metre.beat + 1
     return f"bar {bar.number}" + (f", beat {float(beat):g}" if bar.start < time < bar.end else "")

@@ -12,10 +12,10 @@ import numpy as np
 from fugue.compose.fugue.friction import FORBIDDEN, PITCH, Strand, friction, strands_of
 from fugue.compose.fugue.plan import Plan, PlannedEntry
 from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
-from fugue.grid import REST, steps_until
+from fugue.grid import REST
 from fugue.score import Key
 
-BEAM = 1000
+BEAM = 600
 TOGETHER = 3  # Bars within which all the subjects of a combination enter.
 BEYOND_RANGE = 3  # Semitones by which an entry may leave its voice's range.
 HAND = 14
@@ -47,7 +47,8 @@ def find_combinations(
         onsets = [plan.start + theme.notes[0].start % plan.stride + n * plan.stride for n in range(-reach, reach + 1)]
         earliest, latest = plan.start - span(theme) / 4, plan.start + span(longest) - span(theme) / 2
         onsets = [onset for onset in onsets if earliest <= onset <= latest]
-        levels.append(options(plan, theme.name, onsets, [key, *related_keys(key)[:3]], forms))
+        found = options(plan, theme.name, onsets, [key, *related_keys(key)[:3]], forms)
+        levels.append([option._replace(cost=option.cost + 1.2 * (option.entry.key != key)) for option in found])
     return _accepted(plan, levels, TOGETHER * plan.metre.bar)
 
 
@@ -76,7 +77,7 @@ def options(
     theme, found = plan.theme(subject), []
     if not changes_mode_well(theme, plan.key):
         keys = [key for key in keys if key.minor == plan.key.minor]
-    starts = [steps_until(onset - plan.start, plan.step) for onset in onsets]
+    starts = [plan.steps(onset - plan.start) for onset in onsets]
     displaced = [(onset - plan.start - theme.notes[0].start) % plan.stride != 0 for onset in onsets]
     voices = list(range(plan.voices) if voices is None else voices)
     for key, form in product(keys, forms):
@@ -108,7 +109,8 @@ def registers(plan: Plan, pitches: Sequence[int], voices: Iterable[int]) -> Iter
             shift = 12 * (usual + octave)
             beyond = max(low - lowest - shift, highest + shift - high, 0)
             if beyond <= leeway + too_wide:
-                yield voice, octave, shift, 0.4 * beyond + 0.3 * abs(octave)
+                off_centre = max(abs(lowest + highest + 2 * shift - low - high) / 2 - 2, 0)
+                yield voice, octave, shift, 0.4 * beyond + 0.2 * off_centre
 
 
 def _accepted(plan: Plan, levels: list[list[Option]], spread: Fraction) -> list[Combination]:
@@ -129,30 +131,37 @@ def _accepted(plan: Plan, levels: list[list[Option]], spread: Fraction) -> list[
         best = np.argsort(total[rows, columns], kind="stable")[:BEAM]
         chosen, costs = np.column_stack([chosen[rows[best]], columns[best]]), total[rows[best], columns[best]]
     picks = [[level[index] for level, index in zip(levels, row, strict=True)] for row in chosen.tolist()]
-    costs += _texture_costs([[option.strand for option in pick] for pick in picks], plan)
+    costs += texture_costs([[option.strand for option in pick] for pick in picks], plan)
     order = [index for index in np.argsort(costs, kind="stable").tolist() if costs[index] < FORBIDDEN]
     return [Combination(float(costs[index]), _from_first_bar(picks[index], plan)) for index in order]
 
 
-def _texture_costs(textures: list[list[Strand]], plan: Plan) -> np.ndarray:
+def texture_costs(textures: list[list[Strand]], plan: Plan) -> np.ndarray:
     """What no pair of voices shows: beats that are no chord, and chords that two hands cannot reach."""
     if not textures:
         return np.zeros(0)
-    beat = steps_until(plan.pulse, plan.step)
+    beat = plan.steps(plan.pulse)
     first = min(strand.start for strands in textures for strand in strands) // beat * beat
     stop = max(strand.start + len(strand.cells) for strands in textures for strand in strands)
-    pitch = np.zeros((len(textures), len(textures[0]), stop - first), np.int16)
+    pitch = np.zeros((len(textures), max(map(len, textures)), stop - first), np.int16)
     for rows, strands in zip(pitch, textures, strict=True):
-        for row, (_, start, shift, cells) in zip(rows, strands, strict=True):
+        for row, (_, start, shift, cells) in zip(rows, strands, strict=False):
             row[start - first : start - first + len(cells)] = (cells[:, PITCH] + shift) * (cells[:, PITCH] != REST)
-    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
-    unreachable = ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1).sum(axis=1) / beat
+    unreachable = beyond_two_hands(pitch).sum(axis=1) / beat
     on_beats = pitch[:, :, ::beat]
     chords = np.bitwise_or.reduce(np.where(on_beats != REST, 1 << on_beats % 12, 0), axis=1)
-    return 0.3 * (~IS_CHORD[chords]).sum(axis=1) + 3 * unreachable
+    return 0.3 * (~IS_CHORD[chords]).sum(axis=1) + 5 * unreachable
+
+
+def beyond_two_hands(pitch: np.ndarray) -> np.ndarray:
+    """Has a chord a note that neither hand can reach? Voices run along the second axis."""
+    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
+    return ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1)
 
 
 def _from_first_bar(pick: list[Option], plan: Plan) -> tuple[PlannedEntry, ...]:
-    entries = sorted((option.entry for option in pick), key=lambda entry: entry.onset)
-    early = (entries[0].onset - plan.start) // plan.stride * plan.stride
-    return tuple(entry._replace(onset=entry.onset - early) for entry in entries) if early < 0 else tuple(entries)
+    in_order = sorted(pick, key=lambda option: option.strand.start)
+    if in_order[0].strand.start >= 0:
+        return tuple(option.entry for option in in_order)
+    early = (in_order[0].entry.onset - plan.start) // plan.stride * plan.stride
+    return tuple(option.entry._replace(onset=option.entry.onset - early) for option in in_order)

@@ -17,6 +17,7 @@ from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan, PlannedEntry
 from fugue.compose.fugue.themes import dominant_of, span
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
+from fugue.grid import Grid
 from fugue.score import Note, Score
 
 DRAFTS = 5
@@ -91,8 +92,8 @@ def _best(plan: Plan, theme: Subject, lines: list[list[Note]]) -> tuple[Subject,
 def _parts(line: list[Note], plan: Plan, theme: Subject) -> Iterator[tuple[Note, ...]]:
     """The line with a little taken off either end. It ends on a beat."""
     line = [note for note in line if note.start > theme.notes[0].start]
-    ends = [index for index, note in enumerate(line) if note.start % plan.pulse == 0][-3:]
-    starts = {sum(note.start < line[0].start + n * plan.pulse for note in line) for n in range(4)} if line else set()
+    ends = [index for index, note in enumerate(line) if note.start % plan.pulse == 0][-2:]
+    starts = {sum(note.start < line[0].start + n * plan.pulse for note in line) for n in range(3)} if line else set()
     for first in sorted(starts):
         for last in ends:
             if last - first >= 3:
@@ -102,14 +103,22 @@ def _parts(line: list[Note], plan: Plan, theme: Subject) -> Iterator[tuple[Note,
 def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
     """Low for a long, compact line that moves between the subject's notes and fits on both sides of it."""
     duet = replace(plan, start=Fraction(0), ranges=plan.ranges[:2])
-    answer = duet.shape(PlannedEntry(theme.name, 0, Fraction(0), plan.key, "answer"))
+    answer = plan.shape(PlannedEntry(theme.name, 0, Fraction(0), plan.key, "answer"))
     pitches, cost = [note.pitch for note in line], 0.0
+    strand = Strand.of(line, 0, plan.key, duet)
     for form in (theme.notes, _moved(answer, theme.notes[0].start, 0)):
         level = round((np.mean([note.pitch for note in form]) - np.mean(pitches)) / 12)
         for voice, octave in ((0, 1), (1, -1)):
-            own = [Strand.of(line, voice, plan.key, duet)._replace(shift=12 * (level + n * octave)) for n in range(3)]
+            own = [strand._replace(voice=voice, shift=12 * (level + n * octave)) for n in range(3)]
             cost += min(friction(own, [Strand.of(form, 1 - voice, plan.key, duet)], duet).min(), UNUSABLE)
-    onsets = {note.start for note in theme.notes}
-    apart = np.mean([note.start not in onsets for note in line])
     covered = float((line[-1].start - line[0].start) / span(theme))
-    return cost - 8 * covered - 3 * min(float(apart), 0.6) + 0.4 * max(max(pitches) - min(pitches) - 10, 0)
+    return cost - 8 * covered + _dullness(plan, theme, line) + 0.4 * max(max(pitches) - min(pitches) - 10, 0)
+
+
+def _dullness(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
+    """High if the line moves with the subject, lets the motion die, or meets it in bare intervals on the beats."""
+    grid = Grid.of(Score((theme.notes, line), metres=(plan.metre,)), plan.step)[plan.steps(line[0].start) :]
+    on_beat = grid[-plan.steps(line[0].start) % plan.steps(plan.pulse) :: plan.steps(plan.pulse)]
+    bare = on_beat.pitch.all(axis=1) & np.isin(np.ptp(on_beat.pitch, axis=1) % 12, (0, 5, 7))
+    together = grid.onset.all(axis=1).sum() / len(line)
+    return float(4 * max(together, 0.4) + 5 * (~on_beat.onset.any(axis=1)).mean() + 5 * bare.mean())

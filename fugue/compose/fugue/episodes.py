@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from fugue.compose.fugue.combinations import registers
+from fugue.compose.fugue.combinations import registers, texture_costs
 from fugue.compose.fugue.friction import FORBIDDEN, Strand, cells_of, friction
 from fugue.compose.fugue.plan import Plan
 from fugue.compose.fugue.themes import MAJOR, MINOR, raise_leading_notes
-from fugue.grid import note_spans, steps_until
+from fugue.grid import note_spans
 from fugue.score import Key, Note
 
-MOTIFS_TRIED = 6
-LEADERS_TRIED = 12
+MOTIFS_TRIED, DUETS_TRIED, MOST_REPEATS = 4, 12, 4
 SCALE_STEPS = {False: (0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6), True: (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)}  # By degree.
-AWKWARD = (6, 10, 11)  # Leaps, in semitones.
+LEAPS = np.array([0.4, 0, 0, 0, 0, 0, 1, 0.1, 0.4, 0.5, 1.5, 3, 0.6, *[4] * 115])  # What each costs, by semitones.
 
 
 class Motif(NamedTuple):
-    """A figure that fills a period and lands on the next strong beat, in steps of the grid and of the scale."""
+    """A figure that lands on a strong beat and is held until it starts again; in steps of the grid and the scale."""
 
     period: int
     spans: tuple[tuple[int, int], ...]
@@ -47,94 +45,95 @@ class Room(NamedTuple):
     windows: dict[int, tuple[int, int]]  # For each voice, its first free step and the step after its last.
     key: Key
     around: Sequence[Strand]  # What is there already.
+    on_dominant: bool  # Over the pedal point, where a sequence would rather rise and needs the leading note.
 
 
 def motifs(plan: Plan) -> list[Motif]:
     """Every stretch of a subject or the countersubject, half a bar or a bar long, that has some life in it."""
+    lengths = {plan.stride, plan.metre.bar, plan.metre.bar * (1 + (plan.metre.bar < 3))}
     found = []
-    for theme, length in product(plan.themes, sorted({plan.stride, plan.metre.bar, max(plan.stride, Fraction(3))})):
-        if length % plan.stride:
-            continue
-        period, spans = steps_until(length, plan.step), note_spans(theme.notes, plan.step)
+    for theme, period in product(plan.themes, sorted(map(plan.steps, lengths))):
+        spans = note_spans(theme.notes, plan.step)
         degrees = np.array([note.pitch - plan.key.tonic for note in theme.notes])
         steps = degrees // 12 * 7 + np.array(SCALE_STEPS[plan.key.minor])[degrees % 12]
-        for start in range(0, spans[-1, 0], steps_until(plan.stride, plan.step)):
+        for start in range(0, spans[-1, 0], plan.steps(plan.stride)):
             inside = (start < spans[:, 0]) & (spans[:, 0] <= start + period) & (spans[:, 0] < spans[:, 1])
-            if inside.sum() >= 3 and len(set(steps[inside])) >= 3:
-                own = np.minimum(spans[inside], spans[inside][0, 0] + period) - start
-                found.append(
-                    Motif(period, tuple(map(tuple, own.tolist())), tuple((steps[inside] - steps[inside][-1]).tolist()))
-                )
+            if len(set(steps[inside])) >= 3 and spans[inside][-1, 0] % plan.steps(plan.pulse) == 0:
+                starts = (spans[inside, 0] - start).tolist()
+                own = zip(starts, [*starts[1:], starts[0] + period], strict=True)
+                found.append(Motif(period, tuple(own), tuple((steps[inside] - steps[inside][-1]).tolist())))
     return list(dict.fromkeys(found))
 
 
 def sequence(
     plan: Plan, room: Room, choice: Sequence[Motif], rng: np.random.Generator
 ) -> tuple[Motif | None, list[Line]]:
-    """The motif that makes the best sequence here, and its one or two lines."""
+    """The motif that makes the best sequence here, and its one or two lines. Those that breathe are tried first."""
     longest = max((stop - start for start, stop in room.windows.values()), default=0)
     usable = [motif for motif in choice if 2 * motif.period - motif.spans[0][0] <= longest]
+    usable.sort(key=lambda motif: rng.random() - motif.spans[0][0] / motif.period)
     best: tuple[float, Motif | None, list[Line]] = (0.0, None, [])
-    for index, direction in product(rng.permutation(len(usable))[:MOTIFS_TRIED], (-1, 1)):
-        lines = list(_lines(plan, room, usable[index], direction))
-        cost, chosen = _duet(plan, room, lines, usable[index])
-        cost += 0.7 * (direction > 0) - rng.gumbel(scale=0.3)
-        if chosen and cost < best[0]:
-            best = cost, usable[index], chosen
+    for motif, direction in product(usable[:MOTIFS_TRIED], (-1, 1)):
+        cost, chosen = _duet(plan, room, list(_lines(plan, room, motif, direction)), motif)
+        cost += 1.0 * ((direction > 0) != room.on_dominant) - rng.gumbel(scale=0.3)
+        if cost < best[0]:
+            best = cost, motif, chosen
     return best[1:]
 
 
 def _duet(plan: Plan, room: Room, lines: list[Line], motif: Motif) -> tuple[float, list[Line]]:
+    """A line that has the motif at least twice, with the one that best follows it."""
     strands = [line.strand for line in lines]
     costs = friction(strands, room.around, plan).sum(axis=1) + [line.cost for line in lines]
     repeats = np.array([len(line.pitches) for line in lines]) >= 2 * len(motif.steps) - 1
-    leaders = [index for index in np.argsort(costs).tolist() if repeats[index] and costs[index] < 0][:LEADERS_TRIED]
+    leaders = [index for index in np.argsort(costs).tolist() if repeats[index] and costs[index] < 0][:DUETS_TRIED]
     if not leaders:
         return FORBIDDEN, []
     both = 1.5 * friction([strands[index] for index in leaders], strands, plan) + costs[leaders, None] + costs
     phases, voices = np.array([[line.spans[-1, 0] % motif.period, line.strand.voice] for line in lines]).T
-    both += 1.5 * (phases[leaders, None] == phases) + FORBIDDEN * (voices[leaders, None] == voices)  # Better by turns.
-    leader, follower = np.unravel_index(both.argmin(), both.shape)
-    if both.min() < costs[leaders[0]]:
-        return float(both.min()), [lines[leaders[leader]], lines[follower]]
-    return float(costs[leaders[0]]), [lines[leaders[0]]]
+    both += 3.5 * (phases[leaders, None] == phases) + FORBIDDEN * (voices[leaders, None] == voices)  # Better by turns.
+    duets = [[leaders[0]], *([leader, row.argmin()] for leader, row in zip(leaders, both, strict=True))]
+    pedal = [strand for strand in room.around if strand.voice == plan.voices and room.on_dominant]
+    textures = texture_costs([[*(strands[index] for index in duet), *pedal] for duet in duets], plan)
+    totals = textures + np.array([costs[leaders[0]], *both.min(axis=1)])
+    return float(totals.min()), [lines[index] for index in duets[totals.argmin()]]
 
 
 def _lines(plan: Plan, room: Room, motif: Motif, direction: int) -> Iterator[Line]:
     """The sequence from each degree of the scale, in each voice, on the strong beats and half a period off them."""
-    beat, stride = steps_until(plan.pulse, plan.step), steps_until(plan.stride, plan.step)
-    phases = {*range(0, motif.period, stride), motif.period // 2 // beat * beat}
-    for (voice, window), phase in product(room.windows.items(), sorted(phases)):
+    beat, stride = plan.steps(plan.pulse), plan.steps(plan.stride)
+    phases = sorted({*range(0, motif.period, stride), motif.period // 2 // beat * beat})
+    for window, phase in product(sorted(set(room.windows.values())), phases):
         spans, steps = _repeated(motif, direction, phase, window, beat)
         if len(steps) < max(len(motif.steps), 4):
             continue
+        voices = [voice for voice, own in room.windows.items() if own == window]
+        reward = 1.2 * min((spans[-1, 0] - spans[0, 0]) / stride, 6)
         for degree in range(7):
-            pitches = _pitches(steps - steps[-1] + degree, spans, room.key, stride)
-            moves = np.abs(np.diff(pitches))
-            cost = float(np.isin(moves, AWKWARD).sum() + 2 * (moves > 12).sum() + 0.5 * (moves == 0).sum())
-            cost += 0.5 * (degree not in (0, 1, 2, 4)) - 1.2 * min((spans[-1, 0] - spans[0, 0]) / stride, 6)
+            pitches = _pitches(steps - steps[-1] + degree, spans, room, stride)
+            cost = LEAPS[np.abs(np.diff(pitches))].sum() + 0.5 * (degree not in (0, 1, 2, 4)) - reward
             cells = cells_of(spans - spans[0, 0], pitches, room.key)
-            for _, _, shift, strain in registers(plan, pitches.tolist(), [voice]):
+            for voice, _, shift, strain in registers(plan, pitches.tolist(), voices):
                 yield Line(Strand(voice, int(spans[0, 0]), shift, cells), spans, pitches + shift, cost + 2 * strain)
 
 
 def _repeated(
     motif: Motif, direction: int, phase: int, window: tuple[int, int], beat: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The motif up to four times, as far as the window goes. It ends on a beat."""
+    """The motif again and again, as far as the window goes. It ends with a beat's note on a beat."""
     first = (window[0] - phase - motif.spans[len(motif.spans) // 2][0] - 1) // motif.period + 1
-    turns = np.arange(first, first + 4)
+    turns = np.arange(first, first + MOST_REPEATS)
     spans = (np.array(motif.spans) + (turns * motif.period + phase)[:, None, None]).reshape(-1, 2)
     steps = (np.array(motif.steps) + direction * turns[:, None]).ravel()
-    ends = np.flatnonzero((spans[:, 0] % beat == 0) & (spans[:, 0] < window[1]))
-    keep = (spans[:, 0] >= window[0]) & (np.arange(len(steps)) <= ends.max(initial=-1))
-    return np.minimum(spans[keep], window[1]), steps[keep]
+    last = np.flatnonzero((spans[:, 0] % beat == 0) & (spans[:, 0] < window[1])).max(initial=-1)
+    keep = (spans[:, 0] >= window[0]) & (np.arange(len(steps)) <= last)
+    return np.minimum(spans[keep], min(window[1], spans[last, 0] + beat)), steps[keep]
 
 
-def _pitches(steps: np.ndarray, spans: np.ndarray, key: Key, stride: int) -> np.ndarray:
+def _pitches(steps: np.ndarray, spans: np.ndarray, room: Room, stride: int) -> np.ndarray:
     """A sequence in a minor key keeps to the natural scale, and takes up the leading note only as it ends."""
-    degrees = steps // 7 * 12 + np.array(MINOR if key.minor else MAJOR)[steps % 7]
-    if key.minor:
-        late = spans[:, 0] >= spans[-1, 0] - stride
+    degrees = steps // 7 * 12 + np.array(MINOR if room.key.minor else MAJOR)[steps % 7]
+    if room.key.minor:
+        late = (spans[:, 0] >= spans[-1, 0] - stride) | room.on_dominant
         degrees[late] = raise_leading_notes(degrees[late].tolist())
-    return degrees + key.tonic + 60
+    return degrees + room.key.tonic + 60

@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from fugue.compose.fugue.plan import Plan, PlannedEntry
-from fugue.grid import REST, note_spans, steps_until
+from fugue.grid import REST, note_spans
 from fugue.score import Key, Note
 
 FORBIDDEN = 100.0
@@ -55,7 +55,7 @@ def friction(these: Sequence[Strand], those: Sequence[Strand], plan: Plan) -> np
     """(these, those). FORBIDDEN for parallels, for two lines in one voice, and for more friction than Bach allows."""
     if not these or not those:
         return np.zeros((len(these), len(those)))
-    beat, stride = steps_until(plan.pulse, plan.step), steps_until(plan.stride, plan.step)
+    beat, stride = plan.steps(plan.pulse), plan.steps(plan.stride)
     return _table(*_packed(these), *_packed(those), beat, stride, plan.voices - 1)
 
 
@@ -94,12 +94,14 @@ def _pair(high: np.ndarray, a: np.ndarray, low: np.ndarray, b: np.ndarray, beat:
             continue
         pitch = high[i, PITCH] + a[2]
         gap, on_beat = pitch - low[j, PITCH] - b[2], step % beat == 0
-        cost += (0.5 * (gap < 0) + 0.15 * (gap == 0) + 0.2 * (gap > 9 + 8 * (b[0] - a[0]) + 7 * (b[0] == bass))) / beat
+        cost += _spacing(gap, pitch, 9 + 8 * (b[0] - a[0]) + 7 * (b[0] == bass)) / beat
         if high[i, STRUCK] or low[j, STRUCK]:
             if abs(gap) % 12 in (0, 7):
                 cost += _perfect(gap, last_gap, pitch != last_pitch, high[i], low[j])
                 if on_beat and abs(gap) % 12 == abs(beat_gap) % 12 and beat_gap != OPEN and pitch != beat_pitch:
                     cost += 0.8
+            if step - first >= beat // 2 > 0:
+                cost += _false_relation(high[i], low[j - beat // 2]) + _false_relation(low[j], high[i - beat // 2])
             accent = 1.0 if step % stride == 0 else 0.7 if on_beat else 0.4
             cost += accent * _clash(abs(gap) % 12, high[i], low[j], b[0] == bass, on_beat, beat)
         last_gap, last_pitch = gap, pitch
@@ -108,6 +110,17 @@ def _pair(high: np.ndarray, a: np.ndarray, low: np.ndarray, b: np.ndarray, beat:
         if cost > limit:
             return FORBIDDEN
     return cost
+
+
+@njit(cache=True)
+def _spacing(gap: int, upper: int, widest: int) -> float:
+    """The cost of a beat's crossing, unison, hollow, or muddy closeness in the bass."""
+    return 0.5 * (gap < 0) + 0.15 * (gap == 0) + 0.2 * (gap > widest) + 0.2 * (gap < 7 and upper < 50)
+
+
+@njit(cache=True)
+def _false_relation(note: np.ndarray, earlier: np.ndarray) -> float:
+    return 1.0 * (note[STRUCK] and earlier[PITCH] != REST and abs(note[FIFTHS] - earlier[FIFTHS]) == 7)
 
 
 @njit(cache=True)
@@ -126,7 +139,8 @@ def _perfect(gap: int, last_gap: int, moved: bool, high: np.ndarray, low: np.nda
 def _clash(interval: int, high: np.ndarray, low: np.ndarray, on_bass: bool, on_beat: bool, beat: int) -> float:
     """The cost of an interval as it is struck."""
     apart = abs(high[FIFTHS] - low[FIFTHS])
-    cost = 4.0 if apart == 7 or apart >= 10 else 0.4 if apart >= 8 else 0.0  # Augmented and diminished intervals.
+    lasts = min(high[LEFT], low[LEFT]) / beat
+    cost = 4.0 if apart == 7 or apart >= 10 else 0.5 * lasts * (apart >= 8)  # Augmented and diminished intervals.
     harsh = interval in (1, 2, 10, 11)
     weight = (
         1.3 if interval in (1, 11) else 1.0 if harsh else 0.25 if interval == 6 else 0.5 * (interval == 5) * on_bass

@@ -26,7 +26,7 @@ def lay_out(
         raise FugueError(f"{bars} bars are too few: the entries and cadences of this fugue need at least {fewest}")
     while bars - length(builder, blocks, lead_in) > 2 and (extra := next(extras, None)):
         longer = [*blocks[: len(blocks) - len(close)], extra, *close]
-        if length(builder, longer, lead_in, roomy=False) + len(longer) // 2 > bars:
+        if length(builder, longer, lead_in) > bars + 2:
             break
         blocks = longer
     gaps, wanted = (_gaps(builder.plan, blocks, lead_in, roomy) for roomy in (False, True))
@@ -44,9 +44,11 @@ def length(builder: Builder, blocks: Sequence[Block], lead_in: int, *, roomy: bo
 def _gaps(plan: Plan, blocks: Sequence[Block], lead_in: int, roomy: bool) -> np.ndarray:
     """The bars before each block, and before the last chord. A new section needs room for a cadence."""
     unit = -(-3 // plan.metre.bar)  # Short bars count in pairs.
-    between = [1 + bool(block.section) + roomy * (plan.metre.bar < 6) for block in blocks[1:]]
+    room = roomy * (plan.metre.bar < 6)
+    between = [1 + room + (1 if block.section else room * (len(block.entries) > 3)) for block in blocks[1:]]
+    coda = unit * min(plan.voices - 1, 2) + sum(len(block.entries) for block in blocks) // 16  # Longer after much.
     first = lead_in and lead_in + blocks[0].exposition
-    return np.array([first, *(unit * gap for gap in between), unit * (2 + 2 * roomy - (roomy and plan.voices < 3))])
+    return np.array([first, *(unit * gap for gap in between), unit * 2 + roomy * coda])
 
 
 def _placed(builder: Builder, blocks: Sequence[Block], gaps: list[int], bars: int) -> Plan:

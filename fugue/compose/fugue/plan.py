@@ -6,16 +6,17 @@ Times count from the start of the piece. Episodes and keys follow from the rest,
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import fmean
 from typing import NamedTuple, get_args
 
 from fugue.analysis.subjects import Subject
 from fugue.compose.fugue.themes import Form, shaped
 from fugue.errors import FugueError
+from fugue.grid import steps_until
 from fugue.score import Key, Metre, Note
 
 VERSION = 1
@@ -129,9 +130,14 @@ class Plan:
         changes, settled = [(self.start, self.key)], self.start
         for start, end, key in sorted(goals):
             if key != changes[-1][1] and 2 * settled < start + end:  # The first of a stretto keeps its key.
-                changes.append((settled, key))
+                far = abs(key.sharps - changes[-1][1].sharps) > 1  # Then the way leads through the home key.
+                halfway = settled + max(start - settled, 0) / 2 // self.stride * self.stride
+                changes += [(settled, self.key), (halfway, key)] if far else [(settled, key)]
             settled = max(settled, end)
         return tuple(dict(changes).items())
+
+    def steps(self, length: Fraction) -> int:
+        return steps_until(length, self.step)
 
     def key_at(self, time: Fraction) -> Key:
         return next((key for start, key in reversed(self.keys) if start <= time), self.key)
@@ -140,7 +146,11 @@ class Plan:
         return next(theme for theme in self.themes if theme.name == name)
 
     def shape(self, entry: PlannedEntry) -> tuple[Note, ...]:
-        return shaped(self.theme(entry.subject), self.key, entry.key, entry.form)
+        return self._shape(entry.subject, entry.key, entry.form)
+
+    @cached_property
+    def _shape(self) -> Callable[[str, Key, Form], tuple[Note, ...]]:
+        return cache(lambda subject, key, form: shaped(self.theme(subject), self.key, key, form))
 
     def span(self, entry: PlannedEntry) -> Span:
         """From its first note to the start of its last."""
@@ -148,7 +158,7 @@ class Plan:
 
     def octaves(self, pitches: Iterable[int], voice: int) -> int:
         """By how many octaves to move these pitches to the middle of a voice's range."""
-        return round((fmean(self.compass[voice]) - fmean(pitches)) / 12)
+        return round((sum(self.compass[voice]) / 2 - fmean(pitches)) / 12)
 
     def notes(self, entry: PlannedEntry) -> list[Note]:
         shape = self.shape(entry)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate, count, cycle, islice
+from itertools import accumulate, combinations, count, cycle, islice
 
 import numpy as np
 
@@ -58,16 +58,20 @@ def plan_completion(
     plan = Plan(score.key, metre, choose_step(score), _ranges(score), themes, first.start, ending=ending or Ending())
     lead_in = int((score.end - first.start) // metre.bar) + 1
     if is_contrapunctus_14(score, analysis):
-        return _with_main_theme(plan, seed, lead_in, MISSING_BARS if bars is None else bars)
+        theme = _main_theme(plan)
+        plan = replace(plan, themes=(*themes, theme))
+        plan = replace(plan, themes=plan.themes + countersubject.written_for(plan, theme, seed))
+        builder = Builder(plan, np.random.default_rng(seed), _combined(analysis))
+        return _with_main_theme(builder, analysis, lead_in, MISSING_BARS if bars is None else bars)
     plan = replace(plan, themes=themes + countersubject.found_in(score, analysis, plan))
-    return _from_own_subjects(Builder(plan, np.random.default_rng(seed)), lead_in, bars)
+    return _from_own_subjects(Builder(plan, np.random.default_rng(seed), _combined(analysis)), lead_in, bars)
 
 
 def plan_fugue(
     subject: Score, voices: int = 4, seed: int = 0, *, bars: int | None = None, ending: Ending | None = None
 ) -> Plan:
     """A new fugue on a melody, or on the first subject of a piece."""
-    page, theme = blank_page(subject, voices), _subject_of(subject)
+    page, theme = blank_page(subject, voices), subject_of(subject)
     _check_subject(theme, subject.metres[0].bar)
     step = choose_step(page.with_voices([theme.notes]))
     plan = Plan(subject.key, subject.metres[0], step, RANGES[voices], (theme,), ending=ending or Ending())
@@ -101,20 +105,18 @@ def is_contrapunctus_14(score: Score, analysis: Analysis) -> bool:
     return np.diff([note.pitch for note in analysis.subjects[2].notes[:4]]).tolist() == [-1, 3, -1]
 
 
-def _with_main_theme(plan: Plan, seed: int, lead_in: int, bars: int) -> Plan:
+def _with_main_theme(builder: Builder, analysis: Analysis, lead_in: int, bars: int) -> Plan:
     """Close the third section; expose the main theme; combine all four, upright, inverted and upright again."""
-    own = [theme.name for theme in plan.themes]
-    theme, everything = _main_theme(plan), [*own, THEME]
-    plan = replace(plan, themes=(*plan.themes, theme))
-    plan = replace(plan, themes=plan.themes + countersubject.written_for(plan, theme, seed))
-    builder = Builder(plan, rng := np.random.default_rng(seed))
+    plan, rng = builder.plan, builder.rng
+    *own, _ = everything = [theme.name for theme in plan.themes if theme.name != COUNTERSUBJECT]
+    last = builder.combination(everything, plan.key, lead=THEME)
     exposition = builder.exposition(THEME, ORDER_OF_ENTRIES, opening_partner=ORDER_OF_ENTRIES[-1])
     exposition = (builder.crowned(exposition, everything) or exposition)._replace(section="The main theme")
-    last = builder.combination(everything, plan.key)
     if last is None:
         raise FugueError("these subjects do not combine with the main theme; check how they are marked")
     _, dominant, subdominant, *_ = related_keys(plan.key)
     inverted = builder.combination(everything, subdominant if rng.random() < 0.7 else dominant, "inverted")
+    builder.stated.update(2 * [(entry.subject, entry.voice) for entry in analysis.entries[-len(own) :]])  # Just heard.
     closing = builder.combination(own, [plan.key, subdominant, dominant][rng.integers(3)])
     blocks = [exposition, last._replace(section="All four subjects")]
     if inverted:
@@ -157,7 +159,7 @@ def _middle(builder: Builder, names: list[str], keys: Iterator[list[Key]] | None
 def _close(builder: Builder, names: list[str]) -> list[Block]:
     """The last entries, at home: all the subjects together, or a stretto, or else the subject in an outer voice."""
     plan, outer = builder.plan, [0, builder.plan.voices - 1]
-    if len(names) > 1 and (block := builder.combination(names[: plan.voices], plan.key)):
+    if len(names) > 1 and (block := builder.combination(names[: plan.voices], plan.key, lead=names[0])):
         return _named([block], "The subjects together")
     if block := builder.stretto(names[0], plan.key):
         return _named([block], "Stretto")
@@ -176,6 +178,12 @@ def _all_change_mode(plan: Plan) -> bool:
     return all(changes_mode_well(theme, plan.key) for theme in plan.themes if theme.name != COUNTERSUBJECT)
 
 
+def _combined(analysis: Analysis) -> frozenset[tuple[str, str, Fraction]]:
+    """Each pair of subjects that the piece sounds together, with the delay of the second."""
+    pairs = combinations([entry for entry in analysis.entries if entry.form in ("real", "tonal")], 2)
+    return frozenset((a.subject, b.subject, b.onset - a.onset) for a, b in pairs if b.onset < a.end)
+
+
 def _named(blocks: list[Block], section: str) -> list[Block]:
     return [block._replace(section=section) for block in blocks[:1]] + blocks[1:]
 
@@ -187,7 +195,7 @@ def _main_theme(plan: Plan) -> Subject:
     return transposed(Subject(THEME, tuple(notes)), plan.key.tonic - pitches[0] % 12)
 
 
-def _subject_of(score: Score) -> Subject:
+def subject_of(score: Score) -> Subject:
     sounding = [voice for voice in score.voices if voice]
     if len(sounding) == 1:
         return theme_of("I", sounding[0], score, longest_last_note=score.metres[0].bar)

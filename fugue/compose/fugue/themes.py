@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -66,7 +65,6 @@ def span(theme: Subject) -> Fraction:
     return theme.notes[-1].start - theme.notes[0].start
 
 
-@lru_cache(maxsize=1024)
 def shaped(theme: Subject, home: Key, key: Key, form: Form) -> tuple[Note, ...]:
     """The theme's notes from time 0, as they sound in `key`. The key of an answer is the dominant."""
     degrees = [note.pitch - home.tonic for note in theme.notes]

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
 from fugue.analysis import faults
 from fugue.compose.canvas import Canvas, Progress
 from fugue.compose.fugue.checks import problems
-from fugue.compose.fugue.combinations import HAND
+from fugue.compose.fugue.combinations import beyond_two_hands
 from fugue.compose.fugue.plan import Plan
 from fugue.compose.fugue.planning import blank_page, plan_completion, plan_fugue
 from fugue.compose.fugue.staging import stage
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
-from fugue.grid import REST, Grid
+from fugue.grid import Grid, note_spans
 from fugue.score import Score
 
 DEFAULTS = Settings()
@@ -67,7 +67,7 @@ def _mended(score: Score, canvas: Canvas, plan: Plan, settings: Settings, tell: 
             if step < done:
                 continue
             done = step + bar // 2 * (1 + attempt)
-            window = max(step - bar // 2 * (2 + attempt), 0) * plan.step, done * plan.step
+            window = max(step - bar // 2 * (2 + attempt), 0), done
             again = fill(
                 _reopened(score, canvas, *window), replace(settings, seed=settings.seed + 1000 * attempt + step)
             )
@@ -88,23 +88,20 @@ def _faults(score: Score, canvas: Canvas) -> np.ndarray:
     for rule, weight in ((faults.parallels, PARALLEL), (faults.unresolved_dissonances, 1)):
         step, upper, lower = rule(grid).T
         np.add.at(weights, step, weight * (free[step, upper] | free[step, lower]))
-    pitch = grid.pitch
-    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
-    return weights + ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1) * canvas.free.any(axis=1)
+    return weights + beyond_two_hands(grid.pitch) * canvas.free.any(axis=1)
 
 
-def _reopened(score: Score, canvas: Canvas, start: Fraction, stop: Fraction) -> Canvas:
-    """The canvas with all the free notes written in, but for those that sound between these times."""
-    kept = [
-        [
-            note
-            for note in voice
-            if not (note.start < stop and start < note.end and canvas.free[canvas.at(note.start), v])
-        ]
-        for v, voice in enumerate(score.voices)
-    ]
+def _reopened(score: Score, canvas: Canvas, start: int, stop: int) -> Canvas:
+    """The canvas with all the free notes written in, but for those that sound between these steps."""
     step, end = canvas.grid.step, len(canvas.grid) * canvas.grid.step
-    grid = Grid.of(score.with_voices(kept), step, end)
-    emptied = Grid.of(score, step, end).pitch != grid.pitch
-    emptied[canvas.at(start) : canvas.at(stop)] = True
-    return replace(canvas, score=score.with_voices(kept), grid=grid, free=canvas.free & emptied & (grid.pitch == REST))
+    free, kept = np.zeros_like(canvas.free), []
+    free[start:stop] = True
+    for voice, notes in enumerate(score.voices):
+        spans = note_spans(notes, step)
+        taken_out = (spans[:, 0] < stop) & (start < spans[:, 1])
+        taken_out[taken_out] = canvas.free[spans[taken_out, 0], voice]
+        for first, after in spans[taken_out].tolist():
+            free[first:after, voice] = True
+        kept.append(tuple(compress(notes, ~taken_out)))
+    rest = replace(score, voices=tuple(kept))
+    return replace(canvas, score=rest, grid=Grid.of(rest, step, end), free=canvas.free & free)
