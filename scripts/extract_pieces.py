@@ -30,7 +30,14 @@ FUGUES = {
     "fugue-f-minor": ("Fugue in F minor, BWV 881", "bwv881/02", "F minor", "2/4", 80),
     "fugue-b-flat-minor": ("Fugue in B flat minor, BWV 891", "bwv891/02", "Bb minor", "3/2", 152),
 }
-CHORALES: dict[str, tuple[str, str, str, str, int]] = {}
+CHORALES = {
+    "chorale-g-major": ("Chorale: Was Gott tut, das ist wohlgetan, BWV 99/6", "bwv99.6", "G major", "4/4", 72),
+    "chorale-a-major": ("Chorale: O Welt, sieh hier dein Leben, BWV 393", "bwv393", "A major", "4/4", 72),
+    "chorale-c-major": ("Chorale: Ach Gott, wie manches Herzeleid, BWV 153/9", "bwv153.9", "C major", "3/4", 84),
+    "chorale-f-major": ("Chorale: Wenn wir in höchsten Nöten sein, BWV 431", "bwv431", "F major", "4/4", 72),
+    "chorale-b-minor": ("Chorale: Herzliebster Jesu, BWV 244/3", "bwv244.3", "B minor", "4/4", 66),
+    "chorale-d-minor": ("Chorale: Vater unser im Himmelreich, BWV 90/5", "bwv90.5", "D minor", "4/4", 69),
+}
 
 
 def bare_notes(part: music21.stream.Part, shift: Fraction) -> list[Note]:
@@ -61,7 +68,7 @@ def main(archive: str) -> None:
             source = music21.converter.parse(bach / f"{path}.zip", format="musedata", forceSource=True)
             extract(name, source, title, *facts)
         for name, (title, path, *facts) in CHORALES.items():
-            extract(name, music21.corpus.parse(path).expandRepeats(), title, *facts)
+            extract(name, music21.corpus.parse(path), title, *facts)
 
 
 if __name__ == "__main__":

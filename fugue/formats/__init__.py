@@ -3,9 +3,11 @@
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from fugue.errors import FugueError
 from fugue.formats import library, limits
+from fugue.formats.excerpt import check_bars, excerpt
 from fugue.score import Score
 from fugue.storage import atomic
 
@@ -57,19 +59,40 @@ def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     return replace(score, title=title[: limits.MAX_TITLE])
 
 
-def encode(score: Score, suffix: str, **options: object) -> bytes:
-    """The contents of a file with this suffix. `options` go to that format's writer."""
+def encode(
+    score: Score,
+    suffix: str,
+    *,
+    bars: tuple[int, int] | None = None,
+    layout: str = "open",
+    paper: str = "A4",
+    sound: str | None = None,
+) -> bytes:
+    """The contents of a file with this suffix. Options that mean nothing to its format are ignored."""
     module, function = WRITERS[check_suffix(suffix)].split(":")
-    return getattr(import_module(f"{__name__}.{module}"), function)(score, **options)
+    write = getattr(import_module(f"{__name__}.{module}"), function)
+    if module == "musicxml":
+        return write(score, bars and check_bars(score, bars), layout)
+    if module == "edition":
+        return write(score, bars and check_bars(score, bars), layout, paper)
+    score = excerpt(score, bars) if bars else score
+    return write(score) if module == "table" else write(score, sound)
 
 
-def save(score: Score, path: str | Path, **options: object) -> None:
-    """Write the format that the suffix names. A failure leaves any earlier file as it was."""
-    data = encode(score, Path(path).suffix, **options)
+def save(score: Score, path: str | Path, **options: Any) -> None:
+    """Write the format that the suffix names, with `encode`'s options. A failure leaves an earlier file as it was."""
     if Path(path).is_dir():
         raise FugueError(f"{path} is a folder, not a file")
+    data = encode(score, Path(path).suffix, **options)
     with atomic(Path(path)) as scratch:
         scratch.write_bytes(data)
+
+
+def losses(score: Score, suffix: str) -> list[str]:
+    """What a file of this kind cannot hold, in words for the user."""
+    if not WRITERS[check_suffix(suffix)].startswith("table"):
+        return []
+    return import_module(f"{__name__}.table").losses(score)
 
 
 def check_suffix(suffix: str) -> str:

@@ -7,6 +7,7 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fugue.errors import FugueError
 from fugue.formats import limits
@@ -68,8 +69,9 @@ def render(score: Score, sound: str | None = None) -> Iterator[np.ndarray]:
         yield mixed.T
 
 
-def seconds(score: Score, times: np.ndarray) -> np.ndarray:
+def seconds(score: Score, quarters: ArrayLike) -> np.ndarray:
     """When these times, in quarters, are heard."""
+    times = np.asarray(quarters, float)
     speeds, starts = np.array(score.tempos, float).T
     elapsed = np.append(0, np.cumsum(np.diff(starts) * 60 / speeds[:-1]))
     span = (np.searchsorted(starts, times, "right") - 1).clip(0)

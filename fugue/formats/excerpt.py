@@ -49,10 +49,15 @@ def excerpt(score: Score, bars: tuple[int, int]) -> Score:
         ]
         for voice in score.voices
     ]
-    return replace(moved(score, -start), pickup=Fraction(0) if start else score.pickup).with_voices(voices)
+    return replace(_moved(score, -start), pickup=Fraction(0) if start else score.pickup).with_voices(voices)
 
 
-def moved(score: Score, delay: Fraction) -> Score:
+def delayed(score: Score, delay: Fraction) -> Score:
+    voices = [[note._replace(start=note.start + delay) for note in voice] for voice in score.voices]
+    return _moved(score, delay).with_voices(voices)
+
+
+def _moved(score: Score, delay: Fraction) -> Score:
     """With its changes of metre and tempo later by `delay`. What holds at the new time 0 starts there."""
 
     def shift(events: tuple) -> tuple:

@@ -14,7 +14,7 @@ from fugue.analysis.key import estimate_key
 from fugue.errors import FugueError
 from fugue.formats import limits, timing
 from fugue.formats.audio import timbre_of
-from fugue.formats.excerpt import moved
+from fugue.formats.excerpt import delayed
 from fugue.formats.names import voice_names
 from fugue.formats.notation import ONE_KEY, left_out
 from fugue.formats.voices import arrange
@@ -126,14 +126,9 @@ def _with_pickup(score: Score, first_bar: Fraction | None) -> Score:
     if first_bar is None and len(score.metres) > 1 and score.metres[1].start <= opening.bar:
         upbeat, metre = score.metres[1].start, score.metres[1]
         if upbeat < metre.bar and entry < upbeat:
-            return _delayed(replace(score, metres=score.metres[1:], pickup=upbeat), metre.bar - upbeat)
+            return delayed(replace(score, metres=score.metres[1:], pickup=upbeat), metre.bar - upbeat)
     has_pickup = opening.bar / 2 < entry if first_bar is None else first_bar > 0
     return replace(score, pickup=opening.bar - entry) if has_pickup and entry < opening.bar else score
-
-
-def _delayed(score: Score, delay: Fraction) -> Score:
-    voices = [[note._replace(start=note.start + delay) for note in voice] for voice in score.voices]
-    return moved(score, delay).with_voices(voices)
 
 
 def _key(score: Score, midi: Any, finished: bool) -> Key:

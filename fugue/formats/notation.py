@@ -55,9 +55,7 @@ class Notation:
         played = [written[index] for index in order] if repeats else written
         limits.check_bars(sum(measure.length / measure.metre.bar for measure in played if measure.metre) - 1)
         limits.check_notes(sum(not head.ends_tie for measure in played for head in measure.heads))
-        remarks += unfolded + ["Repeats are played out, and bars are numbered as played."] * (
-            len(played) > len(written)
-        )
+        remarks += unfolded + [PLAYED_OUT] * (len(played) > len(written))
         score, lines = _perform([measure for measure in played if measure.length])
         limits.check_length(score, max(note.end for line in lines.values() for note in line))
         arranged, separated = self._voices(lines)
@@ -86,6 +84,7 @@ class Notation:
         return voices.arrange(parts)
 
 
+PLAYED_OUT = "Repeats are played out, and bars are numbered as played."
 ONE_KEY = "The key signature changes; the first holds throughout, and the rest is written with accidentals."
 
 
@@ -94,7 +93,7 @@ def left_out(count: int, thing: str) -> str:
 
 
 def _perform(measures: list[Measure]) -> tuple[Score, dict[Line, list[Note]]]:
-    """A score without notes, and the notes. Short measures add up to a bar where they can; else the count starts anew."""
+    """A score without notes, and its notes. Short measures add up to a bar if they can, or else cut it short."""
     pickup, metre = _opening(measures)
     time = filled = -pickup % metre.bar
     metres, tempos, tied = [metre], {Fraction(0): measures[0].tempos[0].quarters_per_minute}, _TiedLines()

@@ -15,7 +15,7 @@ LEAP_COST = 1.0  # For each fifth by which a melodic interval is remoter than a 
 
 
 def spell(score: Score) -> list[np.ndarray]:
-    """For each voice, its notes' places. Written spellings stay; the rest lie near the key and the notes around them."""
+    """Each voice's places. Written spellings stay; the rest lie near the key and the notes around them."""
     notes = list(score.notes)
     pitches = np.array([note.pitch for note in notes], int)
     alters = np.array([99 if note.alter is None else note.alter for note in notes], int)

@@ -31,6 +31,13 @@ def write_csv(score: Score) -> bytes:
     return write(score, ",")
 
 
+def losses(score: Score) -> list[str]:
+    grid = Grid.of(score, SIXTEENTH)
+    kept = np.count_nonzero((np.diff(grid.pitch, axis=0, prepend=REST) != 0) & (grid.pitch != REST))
+    lost = sum(map(len, score.voices)) - kept
+    return [f"The table loses {lost} notes that repeat a pitch, fill out a chord or fall between rows."] * bool(lost)
+
+
 def read(data: bytes, repeats: bool = True) -> Score:
     columns = _columns(_rows(decode(data)))
     voices = [notes for column in columns if (notes := _notes(column))]

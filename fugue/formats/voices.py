@@ -11,6 +11,7 @@ CHORD_SHARE = 0.2  # A line that sounds chords for more of its time holds severa
 TEXTURE_SHARE = 0.135  # A piece has as many voices as sound together for this share of its time.
 RARE_SHARE = 0.08  # Or for this share, if so many are written out.
 STRAY_SHARE = 0.05  # A line with fewer notes than this, against the fullest line, only fills out another.
+SHARED = "The notes were shared among {} voices by estimate."
 
 Lines = Sequence[Sequence[Note]]
 
@@ -26,7 +27,7 @@ def arrange(parts: Sequence[Lines]) -> tuple[Lines, list[str]]:
     has_spare = any(len(part) > 1 for part in parts) and len(main) > max(len(parts), count_voices(lines, RARE_SHARE))
     if has_spare or len(main) > MAX_VOICES or any(_sounding_shares(line)[2] > CHORD_SHARE for line in main):
         voices = [voice for voice in separate(lines, min(thickness, MAX_VOICES)) if voice]
-        return voices, [f"The notes were shared among {len(voices)} voices by estimate."] * (len(voices) > 1)
+        return voices, [SHARED.format(len(voices))] * (len(voices) > 1)
     strays = [note for line in lines if not any(line is each for each in main) for note in line]
     joined = f"{len(strays)} note{'s' * (len(strays) > 1)} of an extra line joined the nearest voice."
     return top_first(fold(main, strays)), [joined] * bool(strays)
