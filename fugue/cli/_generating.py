@@ -53,6 +53,8 @@ def add_model_options(parser: ArgumentParser, models: str = "bach, ridge, mlp, e
 
 
 def settings_of(options: Namespace) -> Settings:
+    if options.hyperparameters and options.model == Settings.model:
+        raise FugueError("the bach model has no hyperparameters to --set; choose another with --model")
     values = {name: getattr(options, name) for name in (*SLIDERS, "model", "seed", "mode")}
     return Settings(**values, hyperparameters=tuple(options.hyperparameters))
 

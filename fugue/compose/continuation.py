@@ -49,7 +49,7 @@ def first_new_bar(score: Score, from_bar: int | None = None) -> Bar:
         raise FugueError("the piece has no notes to go on from")
     last = score.bars[-1]
     if from_bar is None:
-        ends = (max(note.end for note in voice[-8:]) for voice in score.voices if voice)
+        ends = (max(note.end for note in voice[-8:]) for voice in score.voices if voice)  # It may be a chord.
         trails_off = any(last.start < end < last.end for end in ends)
         return last if trails_off else score.bar(last.number + 1)
     earliest = score.bar_at(min(voice[0].start for voice in score.voices if voice)).number + 1

@@ -27,11 +27,11 @@ class Writer:
 
     def __iter__(self) -> Iterator[int]:
         scores, shape = self.model.follow(self.sheet.pitch, self.steps.start), self.sheet.classes.shape
-        for step, luck in zip(self.steps, self._luck(len(self.steps)), strict=True):
+        for step in self.steps:
             self.scores = np.ascontiguousarray(next(scores), np.float32)
             if self.scores.shape != shape:
                 raise FugueError(f"{self.model.name} must give {shape[0]} scores a step, not {self.scores.shape}")
-            draw.write(self.sheet, self.tables, self.scores, step, self.power, self.mode, luck)
+            draw.write(self.sheet, self.tables, self.scores, step, self.power, self.mode, self._luck())
             yield step
 
     def write(self) -> Grid:
@@ -47,13 +47,13 @@ class Writer:
     def redraw(self, times: int) -> np.ndarray:
         """(times, voices): other chords that the latest step might have had. It uses up random numbers."""
         chords, voices = [], np.arange(self.canvas.grid.voices)
-        for luck in self._luck(times):
-            draw.choose(self.sheet, self.mode, luck)
+        for _ in range(times):
+            draw.choose(self.sheet, self.mode, self._luck())
             chords.append(self.sheet.choices[voices, self.sheet.chosen])
         return np.array(chords)
 
-    def _luck(self, steps: int) -> np.ndarray:
-        return self.rng.random((steps, (draw.SWEEPS + 1) * self.canvas.grid.voices))
+    def _luck(self) -> np.ndarray:
+        return self.rng.random((draw.SWEEPS + 1) * len(self.sheet.age))
 
     def _blank_sheet(self) -> draw.Sheet:
         canvas, grid, classes = self.canvas, self.canvas.grid, self.model.classes_

@@ -1,6 +1,7 @@
 """Fitted arrays, kept on disk and in memory. Both stores drop what was used longest ago."""
 
 import hashlib
+import os
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
@@ -73,7 +74,7 @@ def _read(path: Path) -> Arrays | None:
     with suppress(OSError, ValueError, EOFError, BadZipFile), path.open("rb") as file, np.load(file) as stored:
         arrays = dict(stored)
         with suppress(OSError):
-            path.touch()
+            os.utime(path)
         return arrays
     return None
 

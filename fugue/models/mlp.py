@@ -19,7 +19,7 @@ FEWEST_UPDATES = 300  # An epoch of a short piece is too brief to judge progress
 
 @dataclass(eq=False)
 class Mlp(WindowModel):
-    """A small neural network that sees the last two bars."""
+    """A small neural network that sees the latest steps: by default, two bars."""
 
     name = "mlp"
     label = "Multilayer perceptron"

@@ -18,7 +18,7 @@ BLOCK = 48
 
 @dataclass(eq=False)
 class Ridge(WindowModel):
-    """A weighted sum of the last two dozen bars."""
+    """A weighted sum of the latest steps: by default, some two dozen bars."""
 
     name = "ridge"
     label = "Ridge regression"

@@ -75,7 +75,9 @@ def _chances(title: str, names: list[str], chances: sampler.Chances) -> None:
     top = max(chances.before[chosen], chances.after[chosen])
     mark = {"x": names[chosen], "y": top, "text": "▼", "showarrow": False, "yanchor": "bottom"}
     axis = {"range": [0, 1.15], "tickformat": ".0%"}
-    parts.plot(traces, "", "", 240, key=title, annotations=[mark], yaxis=axis, title=title, legend_x=0.6)
+    parts.plot(
+        traces, "", "", 280, key=title, annotations=[mark], yaxis=axis, xaxis_tickangle=-90, title=title, legend_x=0.6
+    )
 
 
 def _name(pitch: int, grid: Grid) -> str:

@@ -31,8 +31,8 @@ def section() -> None:
         controls.seed()
     st.caption(
         "Instead of one step for each sixteenth, ridge regression here takes one step for each **note**, and predicts "
-        "its length as well as its pitch. Nothing is won by guessing that a note goes on, and the rhythm needs no "
-        "post-processing. The paper gave this up because the notes of several voices do not start together."
+        "its length as well as its pitch. So nothing is won by guessing that a note goes on. "
+        "The paper gave this up because the notes of several voices do not start together."
     )
     model, notes, seed = single_voice.NoteModel(window, beta), single_voice.notes_of(grid, voice), state.settings().seed
     player("voice", single_voice.melody(model, piece, grid, voice, BARS, seed), badge="No post-processing")
