@@ -128,7 +128,9 @@ def _subject_at(row: int, score: Score, lines: Lines) -> Lines | None:
     statements = errors[alive[:, max(head, np.searchsorted(elapsed, 0.6 * delay) - 1)] & (later != 0)]
     merit = _agreement(statements) * _finality(line, score) * np.minimum(elapsed / delay, 1)
     merit[: FEWEST_NOTES - 1] = merit[elapsed > delay + 1.5 * bar] = 0
-    return line[: int(merit.argmax()) + 1] if merit.any() else None
+    last = int(merit.argmax())
+    resolves = (~_at_home(line, score)[:-1] & _at_home(line, score)[1:] & (np.abs(np.diff(line.pitch)) <= 2))[last:][:1]
+    return line[: last + 1 + int(resolves.any() and last < 6)] if merit.any() else None
 
 
 def _agreement(errors: np.ndarray) -> np.ndarray:
@@ -143,8 +145,11 @@ def _finality(line: Lines, score: Score) -> np.ndarray:
     """Subjects like to end on a beat, and on a note of the tonic chord."""
     bar = score.bar_at(Fraction(int(line.time[0]), TICKS))
     on_beat = (line.time - int(TICKS * bar.start)) % int(TICKS * bar.metre.beat) == 0
-    at_home = np.isin((line.pitch - score.key.tonic) % 12, (0, 4 - score.key.minor, 7))
-    return (1 + 0.15 * on_beat) * (1 + 0.15 * at_home)
+    return (1 + 0.15 * on_beat) * (1 + 0.15 * _at_home(line, score))
+
+
+def _at_home(line: Lines, score: Score) -> np.ndarray:
+    return np.isin((line.pitch - score.key.tonic) % 12, (0, 4 - score.key.minor, 7))
 
 
 def _entries(subject: Subject, score: Score, lines: Lines, taken: np.ndarray) -> Iterator[Entry]:

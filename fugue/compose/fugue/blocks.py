@@ -38,6 +38,7 @@ class Builder:
     rng: np.random.Generator
     heard: frozenset[tuple[str, str, Fraction]] = frozenset()  # Subjects that the piece has combined, and the delay.
     stated: Counter[tuple[str, int]] = field(default_factory=Counter)
+    voicings: list[set[tuple[str, int]]] = field(default_factory=list)
 
     def exposition(self, subject: str, order: Sequence[int], opening_partner: int | None = None) -> Block:
         """Subject and answer by turns, each as soon as the one before is over, which goes on to the countersubject."""
@@ -93,7 +94,7 @@ class Builder:
 
     def combination(self, subjects: Sequence[str], key: Key, form: Form = "upright", lead: str = "") -> Block | None:
         """The `lead` subject would rather be on top, or else in the bass, where it is heard best."""
-        hidden = [0, *[3] * (self.plan.voices - 2), 1]
+        hidden = [0, *[4] * (self.plan.voices - 2), 1]
         found = [
             Combination(cost + sum(hidden[entry.voice] for entry in entries if entry.subject == lead), entries)
             for cost, entries in find_combinations(self.plan, subjects, key, [form])[:SHORTLIST]
@@ -141,17 +142,16 @@ class Builder:
         """High for subjects in voices that have had them, and for sprawl; low for a fit that the composer found."""
         pairs = [(a, b) for a, b in permutations(entries, 2) if a.key == b.key and a.form == b.form == "upright"]
         own = sum((a.subject, b.subject, b.onset - a.onset) in self.heard for a, b in pairs)
-        return (
-            0.8 * sum(self.stated[entry[:2]] for entry in entries)
-            + 0.7 * self.bars(Block(entries, self.plan.key))
-            - 0.6 * own
-        )
+        voicing = {entry[:2] for entry in entries}
+        worn = 0.8 * sum(self.stated[each] for each in voicing) + 10 * (voicing in self.voicings)
+        return worn + 0.7 * self.bars(Block(entries, self.plan.key)) - 0.6 * own
 
     def _draw(self, costs: Sequence[float]) -> int:
         return int(np.argmin(costs - self.rng.gumbel(scale=CHANCE, size=len(costs))))
 
     def _used(self, block: Block) -> Block:
-        self.stated.update(entry[:2] for entry in block.entries)
+        self.voicings.append({entry[:2] for entry in block.entries})
+        self.stated.update(self.voicings[-1])
         return block
 
 

@@ -73,7 +73,7 @@ def _clashes(plan: Plan, piece: Score) -> Iterator[str]:
 
 def _fault(first: PlannedEntry, second: PlannedEntry, plan: Plan, piece: Score) -> str:
     if first.voice == second.voice:
-        return "overlaps"
+        return "overlaps, or leaves no breath after,"
     grid = Grid.of(piece.with_voices([plan.notes(first), plan.notes(second)]), plan.step)
     if len(found := faults.parallels(grid)):
         interval = "fifths" if np.ptp(grid.pitch[found[0, 0]]) % 12 else "octaves"

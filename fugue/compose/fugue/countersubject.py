@@ -21,7 +21,7 @@ from fugue.grid import Grid
 from fugue.score import Note, Score
 
 DRAFTS = 5
-UNUSABLE = 6.0  # What it costs not to fit above or below the subject, or its answer.
+UNUSABLE = 8.0  # What it costs not to fit above or below the subject, or its answer.
 
 
 def accompany(
@@ -45,7 +45,7 @@ def found_in(score: Score, analysis: Analysis, plan: Plan) -> tuple[Subject, ...
     first, second = entries[:2]
     answer = [score.voices[second.voice][index] for index in second.notes]
     shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=False))
-    line = [note for note in score.voices[first.voice] if first.end <= note.start <= answer[-1].start]
+    line = [note for note in score.voices[first.voice] if first.end < note.start <= answer[-1].start]
     return _best(plan, theme, [_moved(line, theme.notes[0].start - second.onset, shift)])
 
 
@@ -61,7 +61,7 @@ def written_for(plan: Plan, theme: Subject, seed: int) -> tuple[Subject, ...]:
     canvas = _duet(duet, subject, answer)
     shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=True))
     takes = (fill(canvas, Settings(seed=seed * DRAFTS + draft)).voices[0] for draft in range(DRAFTS))
-    lines = [[note for note in take if subject[-1].end <= note.start <= answer[-1].start] for take in takes]
+    lines = [[note for note in take if subject[-1].end < note.start <= answer[-1].start] for take in takes]
     return _best(plan, theme, [_moved(line, -delay, shift) for line in lines])
 
 

@@ -74,8 +74,8 @@ def _table(
     for i in range(len(heads)):
         for j in range(len(other_heads)):
             a, b = heads[i], other_heads[j]
-            if a[0] == b[0]:
-                table[i, j] = FORBIDDEN * (max(a[1], b[1]) < min(a[1] + a[4], b[1] + b[4]))
+            if a[0] == b[0]:  # A free note must come between them, to make the join.
+                table[i, j] = FORBIDDEN * (max(a[1], b[1]) <= min(a[1] + a[4], b[1] + b[4]))
             elif a[0] < b[0]:
                 table[i, j] = _pair(cells, a, others, b, beat, stride, bass)
             else:
@@ -100,6 +100,7 @@ def _pair(high: np.ndarray, a: np.ndarray, low: np.ndarray, b: np.ndarray, beat:
                 cost += _perfect(gap, last_gap, pitch != last_pitch, high[i], low[j])
                 if on_beat and abs(gap) % 12 == abs(beat_gap) % 12 and beat_gap != OPEN and pitch != beat_pitch:
                     cost += 0.8
+            cost += 0.3 * (gap == last_gap and gap % 12 in (5, 6) and pitch != last_pitch)  # Parallel fourths.
             if step - first >= beat // 2 > 0:
                 cost += _false_relation(high[i], low[j - beat // 2]) + _false_relation(low[j], high[i - beat // 2])
             accent = 1.0 if step % stride == 0 else 0.7 if on_beat else 0.4

@@ -32,7 +32,7 @@ def lay_out(
     gaps, wanted = (_gaps(builder.plan, blocks, lead_in, roomy) for roomy in (False, True))
     for _ in range(bars - length(builder, blocks, lead_in, roomy=False)):
         need = wanted - gaps + builder.rng.random(len(gaps))
-        gaps[np.where(wanted > 0, need, -np.inf).argmax()] += 1
+        gaps[need[1:].argmax() + 1] += 1  # The first entry does not wait.
     return _placed(builder, blocks, gaps.tolist(), bars)
 
 

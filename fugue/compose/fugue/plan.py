@@ -108,7 +108,7 @@ class Plan:
         over = [self.span(entry).end + self.pulse for entry in self.entries]
         over += [cadence.arrival + self.pulse for cadence in self.cadences]
         free = (self.last_chord - max(over, default=self.start + self.metre.bar)) // self.stride * self.stride
-        length = min(free, 3 * self.metre.bar)
+        length = min(free, (2 if self.bars * self.metre.bar < 160 and self.metre.bar > 3 else 3) * self.metre.bar)
         if not self.ending.pedal_point or self.voices < 3 or length < 3 * self.metre.bar / 2:
             return None
         return Span(self.last_chord - length, self.last_chord)

@@ -27,6 +27,7 @@ MISSING_BARS = 56
 ORDER_OF_ENTRIES = (0, 3, 2, 1)
 
 SHORTEST_FUGUE = 24
+ATTEMPTS = 5  # At a countersubject that can come back.
 LONGEST_SUBJECT, WIDEST_SUBJECT = 12, 24  # In bars, and in semitones.
 RANGES = {
     2: ((57, 81), (40, 65)),
@@ -75,14 +76,12 @@ def plan_fugue(
     _check_subject(theme, subject.metres[0].bar)
     step = choose_step(page.with_voices([theme.notes]))
     plan = Plan(subject.key, subject.metres[0], step, RANGES[voices], (theme,), ending=ending or Ending())
-    plan = replace(plan, themes=(theme, *countersubject.written_for(plan, theme, seed)))
-    builder = Builder(plan, np.random.default_rng(seed))
-    exposition = builder.exposition(theme.name, builder.order(theme.name))._replace(section="Exposition")
-    middle = _middle(builder, [theme.name])
-    opening = [exposition, *_named(list(islice(middle, 2)), "Middle entries")]
-    close = _close(builder, [theme.name])
-    usual = max(length(builder, [*opening, *close], 0), SHORTEST_FUGUE)
-    return lay_out(builder, opening, middle, close, 0, usual if bars is None else bars)
+    for attempt in range(ATTEMPTS):
+        themes = theme, *countersubject.written_for(plan, theme, seed + 1000 * attempt)
+        found = _on_one_subject(Builder(replace(plan, themes=themes), np.random.default_rng(seed)), bars)
+        if sum(entry.subject == COUNTERSUBJECT for entry in found.entries) >= 2:
+            break
+    return found
 
 
 def blank_page(subject: Score, voices: int) -> Score:
@@ -103,6 +102,17 @@ def is_contrapunctus_14(score: Score, analysis: Analysis) -> bool:
     if len(score.voices) != 4 or len(analysis.subjects) != 3 or not score.key.minor:
         return False
     return np.diff([note.pitch for note in analysis.subjects[2].notes[:4]]).tolist() == [-1, 3, -1]
+
+
+def _on_one_subject(builder: Builder, bars: int | None) -> Plan:
+    """An exposition, at least two entries in related keys, and a stretto."""
+    name = builder.plan.themes[0].name
+    exposition = builder.exposition(name, builder.order(name))._replace(section="Exposition")
+    middle = _middle(builder, [name])
+    opening = [exposition, *_named(list(islice(middle, 2)), "Middle entries")]
+    close = _close(builder, [name])
+    usual = max(length(builder, [*opening, *close], 0), SHORTEST_FUGUE)
+    return lay_out(builder, opening, middle, close, 0, usual if bars is None else bars)
 
 
 def _with_main_theme(builder: Builder, analysis: Analysis, lead_in: int, bars: int) -> Plan:

@@ -18,7 +18,7 @@ from fugue.compose.fugue.staging import stage
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
-from fugue.grid import Grid, note_spans
+from fugue.grid import SIXTEENTH, Grid, note_spans
 from fugue.score import Score
 
 DEFAULTS = Settings()
@@ -81,14 +81,25 @@ def _constant(score: Score) -> Callable[[], Score]:
 
 
 def _faults(score: Score, canvas: Canvas) -> np.ndarray:
-    """(steps,): the weight of what is wrong there, wherever a free voice has a part in it."""
+    """(steps,): the weight of what is wrong there, wherever a free note is near enough to have a part in it."""
     grid = Grid.of(score, canvas.grid.step, len(canvas.grid) * canvas.grid.step)
-    free = canvas.free | np.roll(canvas.free, 1, axis=0) | (np.roll(canvas.free, -2, axis=0) & grid.onset)
+    free = np.any([np.roll(canvas.free, shift, axis=0) for shift in range(-2, 4)], axis=0)
     weights = np.zeros(len(grid))
-    for rule, weight in ((faults.parallels, PARALLEL), (faults.unresolved_dissonances, 1)):
-        step, upper, lower = rule(grid).T
+    for found, weight in ((_parallels(grid), PARALLEL), (faults.unresolved_dissonances(grid), 1)):
+        step, upper, lower = found.T
         np.add.at(weights, step, weight * (free[step, upper] | free[step, lower]))
     return weights + beyond_two_hands(grid.pitch) * canvas.free.any(axis=1)
+
+
+def _parallels(grid: Grid) -> np.ndarray:
+    """Also those from one sixteenth to the next, which quicker notes do not hide."""
+    if grid.step == SIXTEENTH:
+        return faults.parallels(grid)
+    nearest = np.round(np.arange(len(grid)) * float(grid.step / SIXTEENTH))
+    steps = np.flatnonzero(np.diff(nearest, append=np.inf))
+    coarse = faults.parallels(replace(grid, pitch=grid.pitch[steps], step=SIXTEENTH))
+    coarse[:, 0] = steps[coarse[:, 0]]
+    return np.concatenate([faults.parallels(grid), coarse])
 
 
 def _reopened(score: Score, canvas: Canvas, start: int, stop: int) -> Canvas:
