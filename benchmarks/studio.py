@@ -14,8 +14,7 @@ BARE = ["-m", "streamlit", "run", "benchmarks/bare_page.py", "--server.port"]
 CHARTS_DRAWN = "document.querySelectorAll('.js-plotly-plot .scatterlayer .trace').length >= 5"
 PLAYABLE = "window.fugueStudio?.players.get('compose')?.music?.firstNew && document.querySelector('.fs-play')"
 STOPWATCH = """() => {
-    const plots = () => [...document.querySelectorAll('.js-plotly-plot')].filter(plot => plot.querySelector('.trace'));
-    const lines = () => plots().map(plot => JSON.stringify(plot.data.at(-1).y));
+    const lines = () => [...document.querySelectorAll('.js-plotly-plot .js-line')].map(line => line.getAttribute('d'));
     const before = lines();
     window.stopwatch = new Promise(stop => addEventListener('pointerup', () => {
         const released = performance.now();

@@ -1,13 +1,12 @@
 """The five charts: the piece as bars, with the spread of its own stretches, and each take as a line."""
 
 from collections.abc import Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fugue.analysis.figures import Chart, Comparison
-from fugue.ui.components import component
+from fugue.ui.components import component, feed, feeds
 from fugue.ui.theme import GREY
 
 NEGLIGIBLE = 0.004  # Bins beyond the last one with such a share are left off a chart.
@@ -18,7 +17,6 @@ HELP = {
     "melodic": "How far a voice moves from note to note, in semitones: 2 is a tone, 7 a fifth, 12 an octave.",
     "harmonic": "How far apart two voices sound, in semitones: 7 is a fifth, 12 an octave.",
 }
-_serial = count()
 
 
 class Line(NamedTuple):
@@ -34,12 +32,15 @@ def charts(name: str, reference: str, lines: Sequence[Line], *, wide: bool = Fal
     data = {
         "name": name,
         "wide": wide,
-        "streaming": streaming,
+        "feeds": feeds(),
         "reference": {"name": f"{reference}, with the range of stretches this long", "colour": GREY},
         "lines": [{"name": line.name, "colour": line.colour, "dash": line.dash} for line in lines],
         "charts": [_chart(takes) for takes in by_viewpoint],
     }
-    component("charts")(key=f"feed-charts-{next(_serial)}" if streaming else f"charts-{name}", data=data)
+    if streaming:
+        feed("charts", data)
+    else:
+        component("charts")(key=f"charts-{name}", data=data)
 
 
 def _chart(takes: Sequence[Chart]) -> dict[str, Any]:

@@ -15,6 +15,17 @@ STATIC_URL = f"/studio/{max(int(file.stat().st_mtime) for file in STATIC.iterdir
 mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain, which browsers will not run.
 
 
+def feed(module: str, data: dict[str, Any]) -> None:
+    """Send work in progress to a component that is already on the page: a run can draw each component only once."""
+    st.session_state.feeds = serial = feeds() + 1
+    component(module)(key=f"feed-{serial}", data=data | {"streaming": True, "feeds": serial})
+
+
+def feeds() -> int:
+    """How many this session has sent. As part of a component's data, it tells which is newer, the data or a feed."""
+    return st.session_state.get("feeds", 0)
+
+
 @cache
 def component(module: str) -> Callable[..., Any]:
     """What mounts the default export of static/`module`.js."""

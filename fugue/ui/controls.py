@@ -9,6 +9,7 @@ import streamlit as st
 from fugue.compose.settings import SLIDERS, Settings
 from fugue.models import registry
 from fugue.ui import links, state
+from fugue.ui.feedback import plain
 
 MAIN_SLIDERS = ("power", "harmony", "length_bias")
 OTHER_SLIDERS = ("position", "pitch_class", "melody")
@@ -47,7 +48,13 @@ def model_choice() -> str:
     if state.settings().model not in registry.names():
         state.choose_model(Settings.model)
     binding = bound("model", state.settings().model, state.choose_model)
-    return st.selectbox("Model", registry.names(), format_func=registry.label, help=MODELS_HELP, **binding)
+    model = st.selectbox("Model", registry.names(), format_func=registry.label, help=MODELS_HELP, **binding)
+    if changed := state.settings().hyperparameters:
+        text = plain(", ".join(f"{name.replace('_', ' ')} {value:g}" for name, value in changed))
+        undo = "Go back to the model's own hyperparameters."
+        st.caption(f"As refitted in the Lab: {text}")
+        st.button("Undo the refit", help=undo, on_click=state.choose_model, args=[model, ()], type="tertiary")
+    return model
 
 
 def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disabled: Container[str] = ()) -> Settings:
@@ -106,9 +113,7 @@ def _default_power() -> float:
 
 
 def _next_take(page: str) -> None:
-    if page in state.project().works:
-        state.do(state.project().start_afresh(page))
-        st.toast("Your edited music is among the kept takes.")
+    state.start_afresh(page)
     state.adjust(seed=(state.settings().seed + 1) % (links.MAX_SEED + 1))
 
 

@@ -23,14 +23,18 @@ def plain(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", lambda found: f"\\{found[1]}" + "\u2060" * (found[1] in ":.@"), text)
 
 
+def sentence(error: FugueError) -> str:
+    message = str(error)
+    return plain(f"{message[:1].upper()}{message[1:].rstrip('.')}.")
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     """Show a FugueError where it happens, and go on after the block."""
     try:
         yield
     except FugueError as error:
-        message = str(error)
-        st.error(plain(f"{message[:1].upper()}{message[1:].rstrip('.')}."), icon=":material/error:")
+        st.error(sentence(error), icon=":material/error:")
 
 
 class Meter:

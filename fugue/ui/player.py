@@ -11,11 +11,12 @@ from typing import Any, Literal, NamedTuple
 import streamlit as st
 
 from fugue.formats.audio import TIMBRES
+from fugue.formats.excerpt import all_bars, new_bars
 from fugue.formats.names import voice_names
 from fugue.formats.staves import LAYOUTS
 from fugue.score import Score
 from fugue.ui import sheets
-from fugue.ui.components import component
+from fugue.ui.components import component, feed, feeds
 from fugue.ui.theme import PALETTE
 
 NoteAddress = tuple[int, int]  # The voice, and the index in `score.voices[voice]`.
@@ -59,6 +60,7 @@ def player(
     on_select: Callable[[Selection | None], None] | None = None,
     note: NoteAddress | None = None,
     on_note: Callable[[int, int], None] | None = None,
+    editing: bool = False,
     badge: str = "",
     compact: bool = False,
 ) -> None:
@@ -66,10 +68,12 @@ def player(
 
     A player with the same `name` as on the last run plays on. `on_select` makes bars and voices selectable by dragging,
     and `on_note` notes by clicking; both are called before the rerun. `selection` and `note` are shown as chosen.
+    In the score a click plays the bar, even on a note, unless the user is `editing`.
     """
     key = f"player-{name}"
     data = _music(score, bars, start, groups, marks) | {
         "name": name,
+        "feeds": feeds(),
         "view": view,
         "compact": compact,
         "badge": badge,
@@ -78,6 +82,7 @@ def player(
         "note": note,
         "selectable": on_select is not None,
         "pickable": on_note is not None,
+        "editing": editing or note is not None,
         "cue": st.session_state.get("cues", {}).pop(name, None),
     }
 
@@ -110,20 +115,13 @@ def stage(name: str) -> None:
 
 def stream(name: str, score: Score, bars: tuple[int, int] | None = None) -> None:
     """Send music that is still being written to a player."""
-    data = _music(score, bars or new_bars(score), None, (), ()) | {"name": name, "streaming": True, "badge": "Writing…"}
-    component("player")(key=f"feed-{next(_serial)}", data=data)
+    feed("player", _music(score, bars or _latest_bars(score), None, (), ()) | {"name": name, "badge": "Writing…"})
 
 
-def new_bars(score: Score, lead_in: int = LEAD_IN_BARS) -> tuple[int, int]:
+def _latest_bars(score: Score) -> tuple[int, int]:
     """From a few bars before the first new note to the end."""
-    first_new = min((next((n.start for n in voice if n.new), score.end) for voice in score.voices), default=score.end)
-    first, last = _all_bars(score)
-    return max(first, min(score.bar_at(first_new).number, last) - lead_in), last
-
-
-def _all_bars(score: Score) -> tuple[int, int]:
-    first = 0 if score.pickup else 1
-    return first, score.bars[-1].number if score.bars else first
+    first, last = all_bars(score)
+    return max(first, (new_bars(score) or (last,))[0] - LEAD_IN_BARS), last
 
 
 def _has_note(score: Score, voice: int, index: int) -> bool:
@@ -133,7 +131,7 @@ def _has_note(score: Score, voice: int, index: int) -> bool:
 def _music(
     score: Score, bars: tuple[int, int] | None, start: Fraction | None, groups: Sequence[Group], marks: Sequence[Mark]
 ) -> dict[str, Any]:
-    first, last = bars or _all_bars(score)
+    first, last = bars or all_bars(score)
     shown = [bar for bar in score.bars_until(score.bar(last).end) if bar.number >= first]
     opening = shown[0].end - score.pickup if shown[0].number == 0 else shown[0].start
     names = list(dict.fromkeys(group.name for group in groups))

@@ -2,7 +2,6 @@
 
 import gc
 from importlib import import_module
-from importlib.util import find_spec
 
 import streamlit as st
 
@@ -24,7 +23,7 @@ def main() -> None:
     st.set_page_config("Fugue Studio", str(STATIC / "icon.svg"), "wide", initial_sidebar_state=290)
     st.logo(str(STATIC / "logo.svg"), icon_image=str(STATIC / "icon.svg"), size="large")
     st.html(STATIC / "studio.css")
-    page = st.navigation([link(name) for name in PAGES if find_spec(f"fugue.ui.pages.{name}")], position="top")
+    page = st.navigation([link(name) for name in PAGES], position="top")
     state.begin()
     with feedback.reporting():
         page.run()

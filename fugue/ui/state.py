@@ -15,6 +15,7 @@ from fugue.ui import feedback, links
 
 DEFAULT_PIECE = "contrapunctus-14"
 TUNINGS = "hyperparameters"  # The choice that remembers them for each model.
+KINDS = {**links.CHOICES, TUNINGS: dict}
 
 
 def begin() -> None:
@@ -42,8 +43,9 @@ def piece() -> Score:
 
 
 def choice(name: str, default: Any = None) -> Any:
+    """A project file may hold anything, so a value that is not of the kind expected counts as none."""
     value = project().choices.get(name)
-    return default if value is None else value
+    return value if value is not None and isinstance(value, KINDS.get(name, object)) else default
 
 
 def sound() -> str | None:
@@ -85,15 +87,23 @@ def settings_for(model: str) -> Settings:
     """The sliders as they stand, for any model, with the hyperparameters that it last had in this tab."""
     if model == settings().model:
         return settings()
-    return replace(settings(), model=model, hyperparameters=tuple(choice(TUNINGS, {}).get(model, {}).items()))
+    untuned = replace(project(), settings=replace(settings(), model=model, hyperparameters=()))
+    return links.read({"hyperparameters": str(choice(TUNINGS, {}).get(model, ""))}, untuned).settings
 
 
 def choose_model(model: str, hyperparameters: tuple[tuple[str, float], ...] | None = None) -> None:
-    tunings = {**choice(TUNINGS, {}), settings().model: dict(settings().hyperparameters)}
+    tunings = {**choice(TUNINGS, {}), settings().model: links.as_text(settings().hyperparameters)}
     chosen = settings_for(model)
     if hyperparameters is not None:
         chosen = replace(chosen, hyperparameters=hyperparameters)
     amend(replace(project().with_choice(TUNINGS, tunings), settings=chosen))
+
+
+def start_afresh(page: str) -> None:
+    """Let the page write from its controls again."""
+    if page in project().works:
+        do(project().start_afresh(page))
+        st.toast("Your edited music is among the kept takes.")
 
 
 def open_piece(source: Score | str) -> None:
@@ -118,7 +128,7 @@ def _from_link() -> Project:
         with feedback.reporting():
             found, st.session_state.autosave = wanted.restore(), wanted
     found = links.read(st.query_params.to_dict(), found)
-    if found.piece is None and (name := found.choices.get("piece")):
+    if found.piece is None and (name := str(found.choices.get("piece") or "")):
         with feedback.reporting():
             return replace(found, piece=built_in(name))
         return found.with_choice("piece", None)

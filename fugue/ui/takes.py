@@ -81,11 +81,14 @@ class Take:
             first = bar
         return cls(score, first, last)
 
+    @property
+    def so_far(self) -> Take:
+        """Without the bars that are still to be written."""
+        return replace(self, last=min(self.last, max(self.first, self.score.bars[-1].number)))
+
     @cached_property
     def comparison(self) -> Comparison:
-        start = self.score.bar(self.first)
-        written = self.score.bar(min(self.last, max(self.first, self.score.bars[-1].number)))
-        return compare(self.score, start.start, written.end)
+        return compare(self.score, self.score.bar(self.first).start, self.score.bar(self.so_far.last).end)
 
     def bars_heard(self, lead_in: int = LEAD_IN_BARS) -> tuple[int, int]:
         return max(self.score.bars[0].number, self.first - lead_in), self.last
@@ -155,7 +158,7 @@ def current() -> Request:
     """What the controls ask for. A link's values are brought within their ranges."""
     piece, from_bar = state.piece(), state.choice("from_bar")
     bars = _within(state.choice("bars", DEFAULT_BARS), LENGTHS[0], LENGTHS[-1])
-    from_bar = None if from_bar is None else _within(from_bar, *_start_bars(piece))
+    from_bar = None if from_bar is None else _within(from_bar, *start_bars(piece))
     return Request(piece, state.settings(), bars, from_bar, state.choice("cadence", False))
 
 
@@ -170,7 +173,7 @@ def passage_controls() -> None:
     text = "How many bars to write. A long take appears as it is written."
     lengths = sorted({*LENGTHS, request.bars})
     st.select_slider("Length in bars", lengths, help=text, **controls.choice("bars", request.bars, DEFAULT_BARS))
-    usual, (earliest, latest) = first_new_bar(request.piece).number, _start_bars(request.piece)
+    usual, (earliest, latest) = first_new_bar(request.piece).number, start_bars(request.piece)
     if earliest < latest:
         text = "Where the new music starts. At the far right every note of the piece stays."
         binding = controls.choice("from_bar", request.from_bar or usual, usual)
@@ -188,7 +191,7 @@ def reference_name() -> str:
     return "Bach" if state.project().piece is None or state.choice("piece") else "The piece"
 
 
-def _start_bars(piece: Score) -> tuple[int, int]:
+def start_bars(piece: Score) -> tuple[int, int]:
     """The models need to have heard every voice."""
     entered = piece.bar_at(max(voice[0].start for voice in piece.voices if voice)).number
     latest = first_new_bar(piece).number

@@ -14,21 +14,22 @@ def server(chromium):
 
 @pytest.fixture(scope="session")
 def browser(chromium):
+    """One profile, so that its cache serves every test."""
     with launch(chromium) as running:
-        yield running
+        yield running.new_context(viewport={"width": 1366, "height": 768})
 
 
 @pytest.fixture
 def open_tab(browser, server):
     """`open_tab("compare?seed=2")` gives a settled `Tab`. A traceback, or a request that leaves localhost, fails."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
     tabs = []
 
     def open_tab(path=""):
-        tabs.append(Tab(context.new_page(), server))
+        tabs.append(Tab(browser.new_page(), server))
         return tabs[-1].go(path)
 
     yield open_tab
     problems = [problem for tab in tabs for problem in tab.problems()]
-    context.close()
+    for tab in tabs:
+        tab.page.close()
     assert not problems

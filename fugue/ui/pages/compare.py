@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fugue import formats
 from fugue.models import registry
-from fugue.ui import controls, state, takes
+from fugue.ui import controls, export, piece, state, takes
 from fugue.ui.blind import blind_test
 from fugue.ui.charts import Line, charts
 from fugue.ui.feedback import plain, reporting, working
@@ -35,6 +34,7 @@ def page() -> None:
 
 
 def _controls() -> list[str]:
+    piece.choose_piece()
     names = registry.names()
     chosen = [name for name in names if name in state.choice("models", ",".join(names)).split(",")]
     binding = controls.bound("models", chosen, lambda new: state.choose("models", ",".join(new)))
@@ -89,18 +89,11 @@ def _first_takes(requests: list[Request]) -> dict[Request, Take]:
 
 def _listen(request: Request, take: Take) -> None:
     model, score = request.settings.model, take.at_tempo()
+    label = registry.label(model)
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{plain(registry.label(model))}**", width="stretch")
-            st.download_button(
-                "MIDI",
-                lambda: formats.encode(score, ".mid"),
-                f"{model}-{request.settings.seed}.mid",
-                key=f"download-{model}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            st.markdown(f"**{plain(label)}**", width="stretch")
+            export.button("MIDI", f"compare-{model}", replace(score, title=f"{label}, {score.title}"), ".mid")
         badge = takes.badge(request if takes.is_written(request) else request.quick)
         player(f"compare-{model}", score, bars=take.bars_heard(2), badge=badge, compact=True)
 

@@ -1,12 +1,15 @@
 """Compose: move a slider, hear how the piece goes on, and see how that compares with the piece itself."""
 
+from contextlib import nullcontext
+from textwrap import shorten
+
 import numpy as np
 import streamlit as st
 
-from fugue import formats
+from fugue.formats.summary import summary
 from fugue.models import registry
 from fugue.score import Score
-from fugue.ui import controls, rework, shell, state, takes
+from fugue.ui import controls, export, piece, rework, shell, state, takes
 from fugue.ui.charts import Line, charts
 from fugue.ui.feedback import plain, working
 from fugue.ui.player import stream
@@ -14,21 +17,23 @@ from fugue.ui.takes import Request, Take
 from fugue.ui.theme import PALETTE
 
 PAGE = "compose"
+WAKING = "Waking the model. The very first time on a computer, this can take a minute."
 LONG_BARS = 64  # A longer take is not written twice: it streams in polished.
 
 
 def page() -> None:
     with st.sidebar:
         _controls()
-    _heading()
-    result, live = st.container(), st.container()
+    _heading(state.piece())
+    music, graphs, live = st.container(), st.container(), st.container()
     request, edited = takes.current(), rework.edited(PAGE)
-    with live:
+    with live, nullcontext() if "takes" in st.session_state else st.spinner(WAKING):
         take, badge = (Take.of(edited), "Edited") if edited else _first_take(request)
         raw = _raw_take(request)
-    with result:
-        _listen(take, badge, request)
+    with graphs:
         _measure(take, raw)
+    with music:
+        _listen(take, badge, request)
     if not (edited or takes.is_written(request) or _is_halted(request)):
         with live:
             takes.polish(request, on_stop=lambda: takes.stop(request))
@@ -40,6 +45,7 @@ def warm_up() -> None:
 
 
 def _controls() -> None:
+    piece.choose_piece()
     model = controls.model_choice()
     controls.sliders(disabled=["power"] if model == "dummy" else [])  # The dummy has no favourite notes.
     controls.take_buttons(PAGE)
@@ -50,9 +56,10 @@ def _controls() -> None:
         controls.mode()
 
 
-def _heading() -> None:
+def _heading(score: Score) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(plain(state.piece().title or "Your piece"), anchor=False)
+        st.title(plain(shorten(score.title, 60, placeholder="…") or "Your piece"), anchor=False, width="content")
+        st.caption(plain(summary(score)), help="  \n".join(map(plain, score.remarks)) or None)
         text = "A whole completion: the subjects combined, and a final cadence."
         if st.button("Finish the fugue", help=text, icon=":material/flag:"):
             st.switch_page(shell.link("finish"))
@@ -63,7 +70,7 @@ def _first_take(request: Request) -> tuple[Take, str]:
     if not takes.is_written(request) and request.bars <= LONG_BARS:
         request = request.quick
     if takes.is_stopped(request) and not takes.is_written(request):
-        return st.session_state.unfinished, "Stopped"
+        return st.session_state.unfinished.so_far, "Stopped"
     if not takes.is_written(request):
         st.session_state.unfinished = request.take(request.given)
 
@@ -94,7 +101,7 @@ def _listen(take: Take, badge: str, request: Request) -> None:
     bars = (score.bars[0].number, take.last) if whole else heard
     rework.workbench(PAGE, score, bars=bars, start=score.bar(heard[0]).start, badge=badge)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button("MIDI", lambda: formats.encode(score, ".mid"), "take.mid", on_click="ignore")
+        export.downloads(PAGE, score, bars)
         st.space("stretch")
         if _is_halted(request):
             st.button(

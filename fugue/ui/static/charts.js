@@ -1,9 +1,10 @@
-// The five charts. Plotly.react redraws them in place, which is quicker than a new chart and does not flicker.
+// The five charts. They are redrawn in place, which is quicker than a new chart and does not flicker.
 
 import { element, swatch } from "./dom.js";
 
 const GRID = "rgba(128,128,128,0.18)";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: false };
+const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const boards = new Map();
 
 let loading;
@@ -33,23 +34,27 @@ class Board {
     this.legend = element("div", { className: "fs-legend" });
     this.grid = element("div", { className: "fs-charts" }, ...cells);
     this.root = element("div", {}, this.legend, this.grid);
-    new ResizeObserver(() => this.#draw()).observe(this.grid);
+    new ResizeObserver(() => this.#resize()).observe(this.figures[0].plot);
   }
 
   async show(data) {
-    if (JSON.stringify(data) === JSON.stringify(this.data)) return;
+    if (data.streaming && data.feeds <= this.data?.feeds) return;
     this.data = data;
     this.grid.classList.toggle("fs-wide", data.wide);
     this.legend.replaceChildren(...[{ ...data.reference, isBar: true }, ...data.lines].map(legendItem));
-    await loadPlotly();
+    if (!window.Plotly) await loadPlotly();
     if (this.data === data) this.#draw();
   }
 
-  #draw() {
-    if (!this.data || !window.Plotly || !this.grid.clientWidth) return;
-    const { charts, reference, lines } = this.data;
+  #resize() {
     const { clientWidth: width, clientHeight: height } = this.figures[0].plot;
-    const { fontFamily } = getComputedStyle(this.root);
+    this.size = { width, height, family: getComputedStyle(this.root).fontFamily };
+    this.#draw();
+  }
+
+  #draw() {
+    if (!this.data || !window.Plotly || !this.size?.width) return;
+    const { charts, reference, lines } = this.data;
     charts.forEach((chart, index) => {
       const figure = this.figures[index];
       figure.title.textContent = chart.title;
@@ -57,10 +62,18 @@ class Board {
       figure.axis.textContent = chart.axis;
       const distances = chart.distances.map((text, line) => [lines.length > 1 ? swatch(lines[line].colour) : "", `${text} `]);
       figure.distance.replaceChildren(...distances.flat());
-      Plotly.react(figure.plot, traces(chart, reference, lines), layout(chart, figure, width, height, fontFamily), CONFIG);
+      plot(figure, traces(chart, reference, lines), layout(chart, figure, this.size));
     });
-    this.root.dispatchEvent(new CustomEvent("charts-drawn", { bubbles: true }));
   }
+}
+
+/** If nothing but the takes has changed, the axes are left alone, which halves the time. */
+function plot(figure, [bars, ...lines], layout) {
+  const frame = JSON.stringify([bars, layout, lines.map((line) => [line.name, line.line])]);
+  const moved = { data: [{}, ...lines.map(({ y }) => ({ y }))] };
+  if (frame === figure.frame) Plotly.animate(figure.plot, moved, AT_ONCE).catch(() => {}); // A newer take came first.
+  else Plotly.react(figure.plot, [bars, ...lines], layout, CONFIG);
+  figure.frame = frame;
 }
 
 function legendItem({ name, colour, dash, isBar }) {
@@ -89,7 +102,7 @@ function traces(chart, reference, lines) {
   return [bars, ...drawn].map((trace) => ({ ...common, ...trace }));
 }
 
-function layout(chart, figure, width, height, family) {
+function layout(chart, figure, { width, height, family }) {
   // The axis keeps its top while the takes fit it well, so that a change is seen in the line and not in the scale.
   const peak = Math.max(...chart.piece, ...chart.high, ...chart.lines.flat());
   if (!(peak <= figure.top && peak > 0.55 * figure.top)) figure.top = 1.15 * peak || 1;

@@ -1,11 +1,13 @@
 // The player. Each lives here under its name, so that it plays on while Streamlit redraws the page around it.
 
+import "./address.js";
 import { button, choice, element, icon, swatch } from "./dom.js";
 import { Music, noteId } from "./music.js";
 import { Roll } from "./roll.js";
 import { Sheet } from "./sheet.js";
 import { Transport, level } from "./sound.js";
 
+const FRAME_MS = 33; // Smooth enough for a cursor, and kind to a battery.
 const MARK_MARGIN = 1; // Quarter notes heard before and after a marked place.
 const players = new Map();
 let latest; // The one that the space bar plays.
@@ -65,6 +67,7 @@ class Player {
   }
 
   stream(data) {
+    if (data.feeds <= this.data.feeds) return;
     if (!this.root.isConnected) this.stage?.append(this.root);
     this.#show({ ...this.data, ...data });
   }
@@ -91,8 +94,8 @@ class Player {
   }
 
   /** A click on a note or a mark. Returns whether it meant anything. */
-  touch(note, mark) {
-    const picks = Boolean(note && this.data.pickable && !mark);
+  touch(note, mark, mayPick = true) {
+    const picks = Boolean(note && mayPick && this.data.pickable && !mark);
     if (picks) {
       this.chosen = note.id;
       this.report("note", [note.voice, note.index]);
@@ -232,7 +235,7 @@ class Player {
     const clear = this.selection && this.data.selectable ? `Bars ${this.selection.bars.join("–")} ×` : "";
     if (this.clear.textContent !== clear) this.clear.textContent = clear;
     if (follow && this.view?.isShowing(this.music)) this.view.follow(position);
-    cancelAnimationFrame(this.frame);
-    if (playing) this.frame = requestAnimationFrame(() => this.#refresh());
+    clearTimeout(this.frame);
+    if (playing) this.frame = setTimeout(() => this.#refresh(), FRAME_MS);
   }
 }

@@ -40,16 +40,19 @@ export class Roll {
     const kept = !isAnotherStretch && this.low !== undefined;
     [this.low, this.high] = kept ? [Math.min(low, this.low), Math.max(high, this.high)] : [low, high];
     this.layOut();
-    if (!kept) this.reveal(this.player.transport.position);
+    const { data, transport } = this.player;
+    if (data.streaming && !transport.playing) this.root.scrollLeft = this.x(notes.at(-1)?.end ?? 0) - 0.8 * this.width;
+    else if (!kept) this.reveal(transport.position);
   }
 
   layOut() {
     const { clientWidth: width, clientHeight: height } = this.root;
     if (!width || !this.music) return;
     const quarters = this.music.end - this.music.bars[0].start;
-    const fitted = Math.max((width - GUTTER - 6) / quarters, NARROWEST_QUARTER);
-    this.quarter = Math.min(fitted * this.zoom, Math.max(fitted, WIDEST_QUARTER));
-    this.zoom = this.quarter / fitted;
+    const whole = (width - GUTTER - 6) / quarters;
+    const usual = Math.max(whole, NARROWEST_QUARTER);
+    this.quarter = Math.max(whole, Math.min(usual * this.zoom, WIDEST_QUARTER));
+    this.zoom = this.quarter / usual;
     this.row = (height - RULER) / (this.high - this.low + 1);
     this.surface.style.width = `${Math.max(width, Math.floor(this.x(this.music.end)) + 5)}px`;
     if (this.width !== width || this.height !== height) {
@@ -62,7 +65,7 @@ export class Roll {
 
   zoomBy(factor) {
     const centre = this.player.stretch?.[0] ?? this.player.transport.position;
-    this.zoom = Math.max(1, this.zoom * factor);
+    this.zoom *= factor;
     this.layOut();
     this.reveal(centre);
   }

@@ -105,9 +105,10 @@ export class Sheet {
     if (run.shown === run.wanted || run.isFetching) return;
     const address = run.wanted;
     run.isFetching = true;
-    const { pages, error } = await fetch(address).then((response) => response.json()).catch(() => ({ error: "no answer" }));
+    const { pages, error, status } = await fetchPages(address);
     run.isFetching = false;
     if (address !== run.wanted) return this.#fetchShown();
+    if (!pages && run.shown && status === 404) return; // Newer music is on its way.
     if (pages) run.box.innerHTML = pages.join(""); // Our own engraver's SVG.
     else run.box.replaceChildren(element("p", { className: "fs-waiting" }, `The score could not be engraved: ${error}.`));
     Object.assign(run, { shown: address }, index(run.box));
@@ -133,7 +134,8 @@ export class Sheet {
 
   #decorateNote(note, drawing, isFirst) {
     const isColoured = this.music.groups.length ? note.group : note.isNew;
-    const colour = note.mark ? FAULT : isColoured ? note.colour : "inherit";
+    const inked = `color-mix(in oklab, ${note.colour} 85%, var(--st-text-color))`; // Thin lines need more contrast.
+    const colour = note.mark ? FAULT : isColoured ? inked : "inherit";
     drawing.style.cssText = `color:${colour};fill:currentColor;--heard:${note.colour}`;
     drawing.classList.toggle("fs-chosen", note.id === this.player.chosen);
     const isNamed = note.group?.notes[0] === note;
@@ -177,12 +179,21 @@ export class Sheet {
   #click({ x, y }) {
     const [note] = this.#notesIn({ left: x - 3, right: x + 3, top: y - 3, bottom: y + 3 });
     const number = this.#barNearest(x, y);
-    if (!this.player.touch(note) && number !== undefined) this.player.transport.play(this.music.bar(number).start);
+    if (!this.player.touch(note, null, this.player.data.editing) && number !== undefined) this.player.transport.play(this.music.bar(number).start);
   }
 
   #drag(box) {
     const bars = [this.#barNearest(box.left, box.top), this.#barNearest(box.right, box.bottom)].sort((a, b) => a - b);
     if (bars[0] !== undefined) this.player.select(bars, this.#notesIn(box));
+  }
+}
+
+async function fetchPages(address) {
+  try {
+    const response = await fetch(address);
+    return { status: response.status, ...(await response.json()) };
+  } catch {
+    return { error: "the studio does not answer" };
   }
 }
 
