@@ -157,11 +157,12 @@ def _entries(subject: Subject, score: Score, lines: Lines, taken: np.ndarray) ->
     melody = Lines.of([subject.notes])
     if len(melody) < 2:
         return
+    bars = (melody.time - melody.time[0]) / (TICKS * float(score.metres[0].bar))
     found = [
         (-len(rows), errors, form, rows.tolist())
         for form, (inverted, stretch) in FORMS.items()
         if stretch >= 1 or len(melody) > 5  # A few quick notes are anywhere.
-        for rows, errors in _heard(match(melody, lines, inverted=inverted, stretch=stretch), form == "real")
+        for rows, errors in _heard(match(melody, lines, inverted=inverted, stretch=stretch), bars, form == "real")
     ]
     for _, _, form, rows in sorted(found):
         if taken[rows[1] : rows[-1]].any():
@@ -174,11 +175,14 @@ def _entries(subject: Subject, score: Score, lines: Lines, taken: np.ndarray) ->
         yield Entry(subject.name, form, voice, notes[first].start, notes[last].end, range(first, last + 1), complete)
 
 
-def _heard(matches: Matches, plain: bool) -> Iterator[tuple[np.ndarray, float]]:
-    """Each whole statement, and each that keeps close to the subject for long enough before it breaks off."""
+def _heard(matches: Matches, bars: np.ndarray, plain: bool) -> Iterator[tuple[np.ndarray, float]]:
+    """Each whole statement, and each that keeps close to the subject for long enough before it breaks off.
+
+    `bars` is the time of each of the subject's notes. A short subject is easily inverted or stretched by chance.
+    """
     notes = np.arange(1, matches.rows.shape[1] + 1)
-    allowed = tolerance(notes) * (1 if plain else 0.7)
-    enough = (notes >= 0.8 * len(notes)) & (notes >= 12)
+    allowed = tolerance(notes) * (1 if plain or bars[-1] > 3 else 0.7)
+    enough = ((notes >= 0.8 * len(notes)) & (notes >= 12)) | ((bars >= max(2, bars[-1] / 2)) & (notes >= 6))
     for rows, errors in zip(*matches, strict=True):
         but_for_last_note = len(notes) > FEWEST_NOTES and errors[-2] <= 0.6 * allowed[-2] - 0.3 * (len(notes) > 6)
         if errors[-1] <= allowed[-1] or but_for_last_note:

@@ -10,7 +10,7 @@ import numpy as np
 from fugue.analysis import faults
 from fugue.compose.fugue.combinations import fitting, options
 from fugue.compose.fugue.friction import FORBIDDEN, friction, strands_of
-from fugue.compose.fugue.plan import COUNTERSUBJECT, MOST_BARS, PEDALBOARD, THEME, Cadence, Plan, PlannedEntry
+from fugue.compose.fugue.plan import COUNTERSUBJECT, PEDALBOARD, THEME, Cadence, Plan, PlannedEntry
 from fugue.grid import Grid
 from fugue.score import Score
 
@@ -103,6 +103,6 @@ def label(subject: str) -> str:
 
 
 def place(time: Fraction, piece: Score) -> str:
-    bar = piece.bar_at(min(max(time, Fraction(0)), piece.end + MOST_BARS * 16))
+    bar = piece.bar_at(time)
     beat = (time - bar.start) / bar.metre.beat + 1
     return f"bar {bar.number}" + (f", beat {float(beat):g}" if bar.start < time < bar.end else "")

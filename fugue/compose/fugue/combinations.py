@@ -9,19 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fugue.compose.fugue.friction import FORBIDDEN, PITCH, Strand, friction, strands_of
+from fugue.compose.fugue.friction import FORBIDDEN, Strand, friction, strands_of
 from fugue.compose.fugue.plan import Plan, PlannedEntry
+from fugue.compose.fugue.texture import texture_costs
 from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
-from fugue.grid import REST
 from fugue.score import Key
 
 BEAM = 600
 TOGETHER = 3  # Bars within which all the subjects of a combination enter.
 BEYOND_RANGE = 3  # Semitones by which an entry may leave its voice's range.
-HAND = 14
-CHORDS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 3, 6, 9))
-_BITS = [sum(1 << (root + interval) % 12 for interval in chord) for chord in CHORDS for root in range(12)]
-IS_CHORD = (np.arange(4096)[:, None] & ~np.array(_BITS) == 0).any(axis=1)  # By pitch classes, as bits.
 
 
 class Combination(NamedTuple):
@@ -134,29 +130,6 @@ def _accepted(plan: Plan, levels: list[list[Option]], spread: Fraction) -> list[
     costs += texture_costs([[option.strand for option in pick] for pick in picks], plan)
     order = [index for index in np.argsort(costs, kind="stable").tolist() if costs[index] < FORBIDDEN]
     return [Combination(float(costs[index]), _from_first_bar(picks[index], plan)) for index in order]
-
-
-def texture_costs(textures: list[list[Strand]], plan: Plan) -> np.ndarray:
-    """What no pair of voices shows: beats that are no chord, and chords that two hands cannot reach."""
-    if not textures:
-        return np.zeros(0)
-    beat = plan.steps(plan.pulse)
-    first = min(strand.start for strands in textures for strand in strands) // beat * beat
-    stop = max(strand.start + len(strand.cells) for strands in textures for strand in strands)
-    pitch = np.zeros((len(textures), max(map(len, textures)), stop - first), np.int16)
-    for rows, strands in zip(pitch, textures, strict=True):
-        for row, (_, start, shift, cells) in zip(rows, strands, strict=False):
-            row[start - first : start - first + len(cells)] = (cells[:, PITCH] + shift) * (cells[:, PITCH] != REST)
-    unreachable = beyond_two_hands(pitch).sum(axis=1) / beat
-    on_beats = pitch[:, :, ::beat]
-    chords = np.bitwise_or.reduce(np.where(on_beats != REST, 1 << on_beats % 12, 0), axis=1)
-    return 0.3 * (~IS_CHORD[chords]).sum(axis=1) + 5 * unreachable
-
-
-def beyond_two_hands(pitch: np.ndarray) -> np.ndarray:
-    """Has a chord a note that neither hand can reach? Voices run along the second axis."""
-    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
-    return ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1)
 
 
 def _from_first_bar(pick: list[Option], plan: Plan) -> tuple[PlannedEntry, ...]:

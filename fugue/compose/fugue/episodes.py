@@ -1,4 +1,4 @@
-"""Sequences on the subjects' motifs: one voice repeats a figure step by step, and another imitates it."""
+"""Sequences on the subjects' motifs: one voice repeats a figure step by step, another imitates it, a third supports."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fugue.compose.fugue.combinations import registers, texture_costs
+from fugue.compose.fugue.combinations import registers
 from fugue.compose.fugue.friction import FORBIDDEN, Strand, cells_of, friction
 from fugue.compose.fugue.plan import Plan
-from fugue.compose.fugue.themes import MAJOR, MINOR, raise_leading_notes
+from fugue.compose.fugue.texture import texture_costs
+from fugue.compose.fugue.themes import MAJOR, MINOR
 from fugue.grid import note_spans
 from fugue.score import Key, Note
 
-MOTIFS_TRIED, DUETS_TRIED, MOST_REPEATS = 4, 12, 4
+MOTIFS_TRIED, DUETS_TRIED, SUPPORTS_TRIED, MOST_REPEATS = 4, 12, 3, 4
+BASS_STEPS = (-3, 4, -1, 1, 2, -2, 3)  # From which a plain bass may reach its strong note.
 SCALE_STEPS = {False: (0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6), True: (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)}  # By degree.
 LEAPS = np.array([0.4, 0, 0, 0, 0, 0, 1, 0.1, 0.4, 0.5, 1.5, 3, 0.6, *[4] * 115])  # What each costs, by semitones.
 
@@ -68,23 +70,46 @@ def motifs(plan: Plan) -> list[Motif]:
 def sequence(
     plan: Plan, room: Room, choice: Sequence[Motif], rng: np.random.Generator
 ) -> tuple[Motif | None, list[Line]]:
-    """The motif that makes the best sequence here, and its one or two lines. Those that breathe are tried first."""
+    """The motif that makes the best sequence here, and its lines. Those that breathe are tried first."""
     longest = max((stop - start for start, stop in room.windows.values()), default=0)
     usable = [motif for motif in choice if 2 * motif.period - motif.spans[0][0] <= longest]
     usable.sort(key=lambda motif: rng.random() - motif.spans[0][0] / motif.period)
-    best: tuple[float, Motif | None, list[Line]] = (0.0, None, [])
+    found = []
     for motif, direction in product(usable[:MOTIFS_TRIED], (-1, 1)):
-        cost, chosen = _duet(plan, room, list(_lines(plan, room, motif, direction)), motif)
+        cost, lines = _duet(plan, room, list(_lines(plan, room, motif, direction)), motif)
         cost += 1.0 * ((direction > 0) != room.on_dominant) - rng.gumbel(scale=0.3)
-        if cost < best[0]:
-            best = cost, motif, chosen
+        found += [(cost, motif, direction, lines)] if lines else []
+    best: tuple[float, Motif | None, list[Line]] = (0.0, None, [])
+    for cost, motif, direction, lines in sorted(found, key=lambda each: each[0])[:SUPPORTS_TRIED]:
+        gain, support = _support(plan, room, lines, motif.period, direction)
+        best = min(best, (cost + gain, motif, lines + support), key=lambda each: each[0])
     return best[1:]
+
+
+def _support(plan: Plan, room: Room, above: list[Line], period: int, direction: int) -> tuple[float, list[Line]]:
+    """A plain bass of two notes to the period, in the lowest voice there is, which gives the sequence its harmony."""
+    voice, beat, played = max(room.windows), plan.steps(plan.pulse), [line.strand for line in above]
+    if room.on_dominant or voice <= max(strand.voice for strand in played) or period < 2 * beat:
+        return 0.0, []
+    start, stop = room.windows[voice]
+    window = max(start, min(line.spans[0, 0] for line in above)), min(stop, max(line.spans[-1, 1] for line in above))
+    upbeat = -(-period // (2 * beat)) * beat
+    figures = [Motif(period, ((upbeat, period), (period, period + upbeat)), (step, 0)) for step in BASS_STEPS]
+    below = room._replace(windows={voice: window})
+    lines = [line for figure in figures for line in _lines(plan, below, figure, direction, fewest=3)]
+    costs = friction([line.strand for line in lines], [*played, *room.around], plan).sum(axis=1)
+    costs += [line.cost / 2 for line in lines]
+    tried = np.argsort(costs)[: 2 * DUETS_TRIED]
+    textures = 2 * texture_costs([played, *([*played, lines[index].strand] for index in tried)], plan)
+    costs = np.append(0, costs[tried] + textures[1:] - textures[0])
+    return float(costs.min()), [lines[tried[best - 1]]] if (best := costs.argmin()) else []
 
 
 def _duet(plan: Plan, room: Room, lines: list[Line], motif: Motif) -> tuple[float, list[Line]]:
     """A line that has the motif at least twice, with the one that best follows it."""
     strands = [line.strand for line in lines]
     costs = friction(strands, room.around, plan).sum(axis=1) + [line.cost for line in lines]
+    costs += [1.0 * (len(room.windows) > 2 and s.voice == max(room.windows)) for s in strands]  # Kept for support.
     repeats = np.array([len(line.pitches) for line in lines]) >= 2 * len(motif.steps) - 1
     leaders = [index for index in np.argsort(costs).tolist() if repeats[index] and costs[index] < 0][:DUETS_TRIED]
     if not leaders:
@@ -99,16 +124,17 @@ def _duet(plan: Plan, room: Room, lines: list[Line], motif: Motif) -> tuple[floa
     return float(totals.min()), [lines[index] for index in duets[totals.argmin()]]
 
 
-def _lines(plan: Plan, room: Room, motif: Motif, direction: int) -> Iterator[Line]:
+def _lines(plan: Plan, room: Room, motif: Motif, direction: int, fewest: int = 4) -> Iterator[Line]:
     """The sequence from each degree of the scale, in each voice, on the strong beats and half a period off them."""
     beat, stride = plan.steps(plan.pulse), plan.steps(plan.stride)
     phases = sorted({*range(0, motif.period, stride), motif.period // 2 // beat * beat})
     for window, phase in product(sorted(set(room.windows.values())), phases):
         spans, steps = _repeated(motif, direction, phase, window, beat)
-        if len(steps) < max(len(motif.steps), 4):
+        if len(steps) < max(len(motif.steps), fewest):
             continue
         voices = [voice for voice, own in room.windows.items() if own == window]
-        reward = 1.2 * min((spans[-1, 0] - spans[0, 0]) / stride, 6)
+        flowing = len(set((spans[spans[:, 0] % beat > 0, 0] // beat).tolist()))  # Beats with motion inside them.
+        reward = 1.1 * min((spans[-1, 0] - spans[0, 0]) / stride, 6) + 0.15 * flowing
         for degree in range(7):
             pitches = _pitches(steps - steps[-1] + degree, spans, room, stride)
             cost = LEAPS[np.abs(np.diff(pitches))].sum() + 0.5 * (degree not in (0, 1, 2, 4)) - reward
@@ -134,6 +160,7 @@ def _pitches(steps: np.ndarray, spans: np.ndarray, room: Room, stride: int) -> n
     """A sequence in a minor key keeps to the natural scale, and takes up the leading note only as it ends."""
     degrees = steps // 7 * 12 + np.array(MINOR if room.key.minor else MAJOR)[steps % 7]
     if room.key.minor:
-        late = (spans[:, 0] >= spans[-1, 0] - stride) | room.on_dominant
-        degrees[late] = raise_leading_notes(degrees[late].tolist())
+        leading = (steps % 7 == 6) & ((spans[:, 0] >= spans[-1, 0] - stride) | room.on_dominant)
+        beside = np.append(leading[1:], False) | np.append(False, leading[:-1])
+        degrees += leading | (beside & (steps % 7 == 5))
     return degrees + room.key.tonic + 60

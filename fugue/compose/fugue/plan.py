@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, get_args
 
@@ -17,7 +18,7 @@ from fugue.analysis.subjects import Subject
 from fugue.compose.fugue.themes import Form, shaped
 from fugue.errors import FugueError
 from fugue.grid import steps_until
-from fugue.score import Key, Metre, Note
+from fugue.score import MAX_BARS, Key, Metre, Note
 
 VERSION = 1
 MOST_BARS = 200
@@ -221,13 +222,18 @@ def _plan(data: dict) -> Plan:
 
 def _is_sound(plan: Plan) -> bool:
     names, notes = [theme.name for theme in plan.themes], [note for theme in plan.themes for note in theme.notes]
+    times = [*(e.onset for e in plan.entries), *(s.start for s in plan.sections), *(c.arrival for c in plan.cadences)]
     return (
         0 < min(plan.metre[:2]) <= max(plan.metre[:2]) <= 64
         and Fraction(1, 12) <= plan.step <= 1
+        and 0 <= plan.start <= 16 * MAX_BARS
+        and all(0 <= time <= plan.start + 2 * MOST_BARS * plan.metre.bar for time in times)
         and 1 <= plan.bars <= MOST_BARS
         and len(plan.entries) <= 10 * MOST_BARS
         and all(0 < low < high < 128 for low, high in plan.ranges)
-        and all(len(theme.notes) > 1 for theme in plan.themes)
+        and 2 <= plan.voices <= 5
+        and min((len(theme.notes) for theme in plan.themes), default=0) > 1
+        and all(a.end <= b.start for theme in plan.themes for a, b in pairwise(theme.notes))
         and all(0 <= n.start < n.end <= MOST_BARS * plan.metre.bar and 0 < n.pitch < 128 for n in notes)
         and all(e.subject in names and 0 <= e.voice < plan.voices and e.form in get_args(Form) for e in plan.entries)
         and all(abs(entry.octave) <= 3 for entry in plan.entries)

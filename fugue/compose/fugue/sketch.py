@@ -96,7 +96,11 @@ class Sketch:
                 parts.append(Span(start, start := start + 4 * plan.metre.bar))
             parts.append(Span(start, gap.start))
             start = max(start, gap.end)
-        return [part for part in parts if part.end - part.start >= plan.metre.bar]
+        return [
+            part
+            for part in parts
+            if part.end - part.start >= max(plan.metre.bar, 3 * plan.stride * (plan.stride < plan.metre.bar))
+        ]
 
     def _windows(self, part: Span) -> dict[int, tuple[int, int]]:
         """Each voice's longest run of free steps, less a beat where it would touch a given note."""

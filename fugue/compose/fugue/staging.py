@@ -35,6 +35,9 @@ def stage(plan: Plan, piece: Score, seed: int) -> Canvas:
     canvas.density[new] = np.linspace(*DENSITY, len(sketch.cells))
     canvas.ranges, canvas.style = plan.compass, "fugue"
     _bar_false_relations(canvas, new, plan.steps(plan.pulse) // 2)
+    _bar_tritones(canvas, new)
+    if plan.pedal:  # The harmony over it has the leading note.
+        canvas.allowed[canvas.at(plan.pedal.start) :, :, (plan.key.tonic - 2) % 12] = False
     _end_phrases(canvas.attack[new], sketch)
     for arrival, key in plan.cadences:
         _close(canvas, plan, arrival, key)
@@ -63,6 +66,13 @@ def _bar_false_relations(canvas: Canvas, new: slice, reach: int) -> None:
         classes = (pitch + other_form)[steps, voice] % 12
         for other, shift in product(set(range(canvas.grid.voices)) - {voice}, (-reach, 0, reach)):
             canvas.allowed[new][(steps + shift).clip(0, len(pitch) - 1), other, classes] = False
+
+
+def _bar_tritones(canvas: Canvas, new: slice) -> None:
+    """A free voice does not leap a tritone to a given note."""
+    pitch = canvas.grid.pitch[new]
+    steps, voices = np.nonzero(canvas.free[new][:-1] & (pitch[1:] != REST))
+    canvas.allowed[new][steps, voices, (pitch[steps + 1, voices] + 6) % 12] = False
 
 
 def _end_phrases(attack: np.ndarray, sketch: Sketch) -> None:

@@ -100,15 +100,15 @@ def _in_minor(degrees: list[int]) -> list[int]:
         falling = degree % 12 == LEADING_NOTE and after == degree - 2
         rising = degree % 12 == 9 and after == degree + 2
         moved.append(degree - (degree % 12 == 4 or falling or (degree % 12 == 9 and not rising)))
-    return raise_leading_notes(moved)
+    return _with_leading_notes(moved)
 
 
-def raise_leading_notes(degrees: list[int]) -> list[int]:
+def _with_leading_notes(degrees: list[int]) -> list[int]:
     """In a minor key, sharpen each seventh that rises to the tonic, and each sixth that leads to such a seventh."""
     raised = list(degrees)
     for index in reversed(range(len(raised) - 1)):
         degree, rise = raised[index] % 12, raised[index + 1] - raised[index]
-        raised[index] += (degree, rise) in ((10, 2), (8, 3))
+        raised[index] += (degree, rise) in ((10, 2), (8, 3), (10, -1))
     for index in range(1, len(raised)):  # No augmented second on the way down, either.
         raised[index - 1] -= (raised[index - 1] % 12, raised[index] - raised[index - 1]) == (LEADING_NOTE, -3)
     return raised

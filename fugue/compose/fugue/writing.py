@@ -11,10 +11,10 @@ import numpy as np
 from fugue.analysis import faults
 from fugue.compose.canvas import Canvas, Progress
 from fugue.compose.fugue.checks import problems
-from fugue.compose.fugue.combinations import beyond_two_hands
 from fugue.compose.fugue.plan import Plan
 from fugue.compose.fugue.planning import blank_page, plan_completion, plan_fugue
 from fugue.compose.fugue.staging import stage
+from fugue.compose.fugue.texture import beyond_two_hands
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError

@@ -130,7 +130,13 @@ def _add_plan(figure: go.Figure, piece: Score, plan: Plan) -> None:
 def _bars(piece: Score, rows: Sequence[tuple[float, Fraction, Fraction, str]]) -> go.Bar:
     starts, labels = [_bar(piece, row[1]) for row in rows], [row[3] for row in rows]
     widths = [_bar(piece, row[2]) - start for row, start in zip(rows, starts, strict=True)]
-    text = {"text": labels, "textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
+    text = {
+        "text": labels,
+        "textposition": "inside",
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "textfont_color": GREY,
+    }
     return go.Bar(
         y=[row[0] for row in rows],
         base=starts,
