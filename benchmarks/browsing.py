@@ -8,9 +8,21 @@ import psutil
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 
-from tests.ui.driver import ROOT, STUDIO, Server, Tab, launch, start_server  # noqa: E402
+from tests.ui.driver import FUGUE, ROOT, STUDIO, Server, Tab, launch, start_server  # noqa: E402
 
-__all__ = ["CHROMIUM", "ROOT", "STUDIO", "Server", "Tab", "launch", "megabytes", "new_tab", "report", "start_server"]
+__all__ = [
+    "CHROMIUM",
+    "FUGUE",
+    "ROOT",
+    "STUDIO",
+    "Server",
+    "Tab",
+    "launch",
+    "megabytes",
+    "new_tab",
+    "report",
+    "start_server",
+]
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[2]
-STUDIO = ["-c", "import sys, fugue.cli; sys.exit(fugue.cli.main())", "studio", "--no-browser", "--port"]
+FUGUE = ["-c", "import sys, fugue.cli; sys.exit(fugue.cli.main())"]
+STUDIO = [*FUGUE, "studio", "--no-browser", "--port"]
 PATIENCE_MS = 180_000  # The first run fits models and compiles.
 IDLE = """() => {
     const isIdle = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
@@ -80,10 +81,10 @@ class Tab:
         self.page.wait_for_function(IDLE, polling=25, timeout=PATIENCE_MS)
         return self
 
-    def visit(self, title):
+    def visit(self, title, settle=True):
         """Go to a page by the navigation bar."""
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
-        return self.settle()
+        return self.settle() if settle else self
 
     def click(self, label):
         self.page.get_by_role("button", name=label).first.click()
@@ -100,6 +101,21 @@ class Tab:
         self.page.mouse.move(track["x"] + share * track["width"], y, steps=2)
         self.page.mouse.up()
         return self.settle() if settle else self
+
+    def choose(self, label, option):
+        """Pick from a drop-down list."""
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).click()
+        return self.settle()
+
+    def upload(self, name, data):
+        """Turn to a piece of one's own."""
+        self.page.get_by_role("button", name="Change piece").click()
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        with self.page.expect_response("**/upload_file/**"):
+            self.page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(file)
+        self.page.keyboard.press("Escape")
+        return self.settle()
 
     def download(self, label):
         """The bytes that a download button gives."""
