@@ -81,11 +81,13 @@ def figures(grid: Grid, first: int = 0) -> Figures:
     context = min(first, int(grid.bar[first - 1]))
     near, take = grid[first - context :], grid[first:]
     bars = float((1 / take.bar).sum())
-    faults = (100 * int((find(near)[:, 0] >= context).sum()) / bars for find in (parallels, unresolved_dissonances))
+    fifths, rough = (int((find(near)[:, 0] >= context).sum()) for find in (parallels, unresolved_dissonances))
     steps, voices = np.nonzero(take.pitch)
     crossed = (np.diff(take.pitch[steps, voices]) > 0)[np.diff(steps) == 0]
-    rests = float((take.pitch == REST).mean())
-    return Figures(*faults, int(take.onset.sum()) / bars, rests, int(crossed.sum()) / max(len(crossed), 1))
+    notes, rests = int(take.onset.sum()), float((take.pitch == REST).mean())
+    return Figures(
+        100 * fifths / bars, 100 * rough / bars, notes / bars, rests, int(crossed.sum()) / max(len(crossed), 1)
+    )
 
 
 def divergence(counts: np.ndarray, other: np.ndarray) -> np.ndarray:

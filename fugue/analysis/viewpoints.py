@@ -6,8 +6,8 @@ last metre set the bins.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,8 @@ WIDEST_GAP = 48
 Events = tuple[np.ndarray, np.ndarray]
 
 
-class Viewpoint(NamedTuple):
+@dataclass(frozen=True)
+class Viewpoint:
     name: str
     title: str
     axis: str

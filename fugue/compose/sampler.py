@@ -69,15 +69,14 @@ def chances(canvas: Canvas, settings: Settings, step: int, report: Report = quie
     classes = writer.model.classes_
     before = classes.probabilities(writer.scores[None], writer.power)[0]
     after = classes.targets(chords).mean(axis=0)
-    voices = zip(*(np.split(each, classes.edges[1:-1]) for each in (classes.pitches, before, after)), strict=True)
-    return [Chances(*voice, int(chosen)) for voice, chosen in zip(voices, writer.grid.pitch[step], strict=True)]
+    by_voice = (np.split(each, classes.edges[1:-1]) for each in (classes.pitches, before, after))
+    return list(map(Chances, *by_voice, writer.grid.pitch[step].tolist()))
 
 
 def example(canvas: Canvas) -> Grid:
     """What a model learns from: the latest steps at which every voice is given, up to the last note among them."""
-    grid, given = canvas.grid, ~canvas.free.any(axis=1)
-    given[np.flatnonzero(given & grid.pitch.any(axis=1)).max(initial=-1) + 1 :] = False
-    steps = np.flatnonzero(given)[-MAX_STEPS:]
+    grid, given = canvas.grid, np.flatnonzero(~canvas.free.any(axis=1))
+    steps = given[given <= given[grid.pitch[given].any(axis=1)].max(initial=-1)][-MAX_STEPS:]
     return replace(grid, **{name: getattr(grid, name)[steps] for name in ("pitch", "onset", "position", "bar", "beat")})
 
 

@@ -16,7 +16,7 @@ from fugue.grid import REST, Grid
 from fugue.models.base import Model, Report
 from fugue.score import Score
 
-ROUNDS = 40
+ROUNDS = 30
 TRIAL_QUARTERS = 120
 HABIT = 4  # The weight, in notes, of general habits beside the piece's own counts. It matters only to short pieces.
 UNRESOLVED = 0.05

@@ -60,9 +60,11 @@ class Writer:
         voices, width = grid.voices, int(np.diff(classes.edges).max()) + 1
         past = grid[: self.steps.start]
         age, last = np.array([_state(*voice) for voice in zip(past.pitch.T, past.onset.T, strict=True)]).T.copy()
+        extra = (0, 1), (0, 0)  # One more step, silent and given, also serves as the step before the first.
         return draw.Sheet(
-            # One more step, silent and given, also serves as the step before the first.
-            *(np.pad(cells, ((0, 1), (0, 0))) for cells in (grid.pitch, grid.onset, canvas.free)),
+            pitch=np.pad(grid.pitch, extra),
+            onset=np.pad(grid.onset, extra),
+            free=np.pad(canvas.free, extra),
             allowed=np.ascontiguousarray(canvas.allowed),
             attack=np.ascontiguousarray(canvas.attack),
             position=grid.position.astype(np.int64) % len(self.tables.position),

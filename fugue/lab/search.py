@@ -1,6 +1,6 @@
 """Searches for hyperparameters, on joblib. Every trial is cached as it ends, so a stopped search resumes by itself."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
@@ -143,7 +143,7 @@ def tune_one_at_a_time(
     best, trials, total = UNTUNED, list[Trial](), sum(map(len, TUNED_IN_TURN.values()))
 
     def measure(candidate: Candidate) -> dict[str, np.ndarray]:
-        seeds = (np.arange(RESERVOIRS) + RESERVOIRS * seed) % 10_000
+        seeds = ((RESERVOIRS * seed + index) % 10_000 for index in range(RESERVOIRS))
         models = (registry.create("esn", (candidate | {"seed": each}).items()).fit(pitch, training) for each in seeds)
         return {"scores": np.array([[model.score(pitch, steps) for steps in (training, testing)] for model in models])}
 
@@ -166,7 +166,7 @@ def best_trial(trials: Sequence[Trial]) -> Trial:
 def trial_rows(trials: Sequence[Trial], pitch: np.ndarray) -> list[dict[str, Any]]:
     """For a table: the figures, the repeat baseline, then the hyperparameters."""
     baseline = {"repeat_accuracy": repeat_accuracy(pitch)}
-    rows = []
+    rows: list[dict[str, Any]] = []
     for trial in trials:
         tuned = {"training_accuracy": trial.training_accuracy, "varied": trial.varied} if trial.varied else {}
         rows.append({"accuracy": trial.accuracy, "spread": trial.spread, **baseline, **tuned, **trial.hyperparameters})
@@ -188,7 +188,9 @@ class _Switch:
             raise _StoppedError
 
 
-def _in_parallel(task: Callable[[int, Report], Any], indices: list[int], jobs: int | None) -> Iterator[list[Any]]:
+def _in_parallel(
+    task: Callable[[int, Report], Any], indices: list[int], jobs: int | None
+) -> Generator[list[Any], None, None]:
     """Each result as it comes, in a list; and an empty list twice a second, so that the caller can stop at any time."""
     from joblib import Parallel, cpu_count, delayed
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from fugue.storage import atomic, cache_folder
 
-VERSION = 4  # Raise it whenever fitting would give other numbers.
+VERSION = 5  # Raise it whenever fitting would give other numbers.
 DISK_BYTES = 256 << 20
 MEMORY_BYTES = 64 << 20
 

@@ -44,7 +44,7 @@ class Esn(Model):
         self.readout_, self.bias_ = np.ascontiguousarray(weights, np.float32), bias.astype(np.float32)
 
     def scores(self, pitch: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        return self.states(pitch[: steps[-1]])[steps] @ self.readout_.T + self.bias_
+        return (self.states(pitch[: steps[-1]]) @ self.readout_.T)[steps] + self.bias_
 
     def follow(self, pitch: np.ndarray, start: int) -> Iterator[np.ndarray]:
         first = max(start - max(RUN_UP, self.washout), 0)
@@ -61,22 +61,16 @@ class Esn(Model):
 
     def _run(self, pitch: np.ndarray, start: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """Yields one array, over and over, and reads each step of `pitch` only after yielding the state before it."""
-        from scipy.sparse import csr_array
+        from fugue.models.reservoir import echo, leak
 
-        rows = np.arange(self.units + 1, dtype=np.int32) * self.sources_.shape[1]
-        echo = csr_array((self.strengths_.ravel(), self.sources_.ravel(), rows), shape=(self.units, self.units))
         state = np.zeros(self.units, np.float32) if start is None else start.astype(np.float32)
-        heard = b""
+        heard, aim = b"", np.empty_like(state)
         yield state
         for chord in pitch:
             if chord.tobytes() != heard:
                 heard, drive = chord.tobytes(), self._drive(chord)
-            change = echo @ state
-            change += drive
-            np.tanh(change, out=change)
-            change -= state
-            change *= self.leak
-            state += change
+            echo(self.sources_, self.strengths_, state, drive, aim)
+            leak(state, np.tanh(aim, out=aim), float(self.leak))
             yield state
 
     def _drive(self, chord: np.ndarray) -> np.ndarray:
@@ -84,23 +78,15 @@ class Esn(Model):
         return drive + self.feedback_[self.classes_.columns(chord)].sum(axis=0) if self.feedback_scale else drive
 
     def _wire(self, rng: np.random.Generator) -> None:
+        from fugue.models.reservoir import spectral_radius
+
         def uniform(*shape: int) -> np.ndarray:
             return rng.random(shape, np.float32) - 0.5
 
         heard = min(self.connections, self.units)
-        self.sources_ = np.array([rng.choice(self.units, heard, replace=False) for _ in range(self.units)], np.int32)
+        self.sources_ = np.array([rng.choice(self.units, heard, replace=False) for _ in range(self.units)], np.uint16)
         strengths = uniform(self.units, heard)
-        self.strengths_ = strengths * (self.radius / spectral_radius(strengths, self.sources_))
+        self.strengths_ = strengths * (self.radius / spectral_radius(self.sources_, strengths))
         self.input_ = self.input_scale * uniform(self.classes_.voices * FEATURES, self.units)
         self.offset_ = self.bias_scale * uniform(self.units)
         self.feedback_ = self.feedback_scale * uniform(self.classes_.size, self.units)
-
-
-def spectral_radius(strengths: np.ndarray, sources: np.ndarray, rounds: int = 300) -> float:
-    """The rate at which the matrix makes a vector grow in the long run, to about a percent."""
-    vector, growth = np.ones(len(sources), np.float32), []
-    for _ in range(rounds):
-        vector = np.einsum("ij,ij->i", strengths, vector.take(sources))
-        growth.append(np.linalg.norm(vector))
-        vector /= growth[-1]
-    return float(np.exp(np.log(growth[rounds // 3 :]).mean()))

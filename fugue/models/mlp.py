@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fugue.models.base import Report, WindowModel, setting
+from fugue.models.encoding import FEATURES
 
 SET_ASIDE = 0.1
 CLOSING_EPOCHS = 4  # After stopping, it learns from the steps set aside as well.
@@ -40,7 +41,8 @@ class Mlp(WindowModel):
         windows, targets = self.windows(pitch), self.classes_.targets(pitch)
         aside, training = np.split(rng.permutation(steps), [int(SET_ASIDE * len(steps))])
         aside = aside if len(aside) else training
-        self.scale_ = np.repeat(np.float32([1] * (self.window - 1) + [self.latest]), windows.shape[1] // self.window)
+        self.scale_ = np.ones(windows.shape[1], np.float32)
+        self.scale_[-self.classes_.voices * FEATURES :] = self.latest
         layers = _glorot(windows.shape[1], self.hidden, rng), _glorot(self.hidden, self.classes_.size, rng)
         optimisers = [_Adam(layer, self.rate) for layer in layers]
         curve: list[tuple[float, float, float]] = []

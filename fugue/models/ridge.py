@@ -67,8 +67,8 @@ class Ridge(WindowModel):
             _by_moments(windows, targets) if narrow else _by_gram(self.classes_.inputs(pitch), targets, self.window)
         )
         predictions = []
-        for training, testing in folds:
-            report(len(predictions) / len(folds))
+        for done, (training, testing) in enumerate(folds):
+            report(done / len(folds))
             predictions.append(self.classes_.likeliest(scorer(training, testing, self.beta)))
         return predictions
 

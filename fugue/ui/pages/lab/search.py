@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from itertools import count
 from time import monotonic
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from fugue.lab.evaluation import evaluate, repeat_accuracy, study_grid
+from fugue.lab.evaluation import Split, evaluate, repeat_accuracy, study_grid
 from fugue.lab.search import SEARCHABLE, TUNED_IN_TURN, Search, Trial, best_trial, trial_rows, tune_one_at_a_time
 from fugue.models import registry
 from fugue.score import Score
@@ -66,10 +66,11 @@ def section() -> None:
 
 
 def _chosen_run() -> Run:
-    model, kept = parts.model_choice("search-model", SEARCHABLE), {"persist_state": "session"}
+    kept: dict[str, Any] = {"persist_state": "session"}
+    model = parts.model_choice("search-model", SEARCHABLE)
     methods = [QUICK, FULL, IN_TURN] if model == "esn" else [QUICK, FULL]
     method = st.radio("Method", methods, captions=[CAPTIONS[each] for each in methods], key="search-method", **kept)
-    splits = "chronological", "shuffled"
+    splits = get_args(Split)
     split = st.radio("Split", splits, format_func=str.title, help=parts.SPLIT_HELP, key="search-split", **kept)
     seed = st.number_input("Seed", 0, 9999, help="Chooses the candidates and the folds.", key="search-seed", **kept)
     run = Run(state.piece(), Search(model, split, seed=seed, quick=method == QUICK), method == IN_TURN)
