@@ -21,6 +21,7 @@ RULES = {
     "direct fifths": "The outer voices should not reach a fifth in the same direction with a leap on top.",
     "direct octaves": "The outer voices should not reach an octave in the same direction with a leap on top.",
     "unresolved dissonance": "One note of a second or a seventh should move on by step.",
+    "leaping dissonance": "A note that clashes with another should be reached or left by step.",
     "unresolved seventh": "The seventh of a dominant chord should fall by step.",
     "unresolved leading note": "A leading note should rise to its tonic; only an inner voice may leave it to another.",
     "false relation": "A note and its sharpened or flattened form belong in the same voice.",
@@ -78,6 +79,20 @@ def unresolved_dissonances(grid: Grid) -> np.ndarray:
     interval = (grid.pitch[:, upper] - grid.pitch[:, lower]) % 12
     harsh = (interval != 0) & (np.abs(interval - 6) >= 4)
     return _listed(harsh & stuck[:, upper] & stuck[:, lower] & (fresh[:, upper] | fresh[:, lower]), upper, lower)
+
+
+def leaping_dissonances(grid: Grid) -> np.ndarray:
+    """The first voice leaps onto a clash and off it, while the second holds a note that will not fall by step.
+
+    Fourths and tritones clash too in a piece of two voices.
+    """
+    first, second = np.nonzero(~np.eye(grid.voices, dtype=bool))
+    before, move, sounding = _previous(grid.pitch), next_moves(grid), grid.pitch != REST
+    leaps = grid.onset & (before != REST) & (np.abs(grid.pitch - before) > 2) & (np.abs(move) > 2)
+    holds = sounding & (grid.pitch == before) & (move != -1) & (move != -2)
+    interval = np.abs(grid.pitch[:, first] - grid.pitch[:, second]) % 12
+    bare = np.isin(interval, (5, 6)) & (grid.voices == 2)
+    return _listed((np.isin(interval, (1, 2, 10, 11)) | bare) & leaps[:, first] & holds[:, second], first, second)
 
 
 def next_moves(grid: Grid) -> np.ndarray:
@@ -166,8 +181,17 @@ def _faulty_cells(score: Score, grid: Grid, index: np.ndarray) -> Iterator[tuple
             if name == "parallel" or within[step]:
                 interval = "fifths" if (pitch[step, a] - pitch[step, b]) % 12 else "octaves"
                 yield f"{name} {interval}", step, [(step - 1, a), (step - 1, b), (step, a), (step, b)]
-    for kind, found in (("unresolved dissonance", unresolved_dissonances(grid)), ("crossing", crossings(grid))):
-        yield from ((kind, step, [(step, a), (step, b)]) for step, a, b in found.tolist())
+    unresolved = unresolved_dissonances(grid).tolist()
+    named = {(step, a, b) for step, a, b in unresolved}
+    leaping = [
+        [step, a, b] for step, a, b in leaping_dissonances(grid).tolist() if (step, *sorted((a, b))) not in named
+    ]
+    for kind, rows in (
+        ("unresolved dissonance", unresolved),
+        ("leaping dissonance", leaping),
+        ("crossing", crossings(grid).tolist()),
+    ):
+        yield from ((kind, step, [(step, a), (step, b)]) for step, a, b in rows)
     for kind, found in (
         ("unresolved seventh", unresolved_sevenths(grid)),
         ("unresolved leading note", unresolved_leading_notes(grid)),

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from fugue.cli._generating import add_options, write_takes
+from fugue.cli.files import bar_range
 from fugue.errors import FugueError
 from fugue.score import Key, Score
 
@@ -36,7 +37,7 @@ def add_commands(commands: _SubParsersAction) -> None:
 
     rewrite = commands.add_parser("rewrite", help="write some bars and voices again")
     rewrite.add_argument("piece", nargs="?", default="contrapunctus-14", metavar="PIECE", help=PIECE_HELP)
-    rewrite.add_argument("--bars", required=True, type=_bars, metavar="A-B", help="such as 17-24, or one bar")
+    rewrite.add_argument("--bars", required=True, type=bar_range, metavar="A-B", help="such as 17-24, or one bar")
     rewrite.add_argument("--voices", type=_voices, metavar="V,V", help="from 1 at the top (default: all)")
     add_options(rewrite)
     rewrite.set_defaults(run=_rewrite)
@@ -112,13 +113,6 @@ def _melody(source: str) -> Score:
 
     typed = len(source.split()) > 1 and not re.search(r"\.[A-Za-z]\w+$", source)
     return parse_melody(source) if typed else formats.load(source)
-
-
-def _bars(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,5})(?:[-–](\d{1,5}))?", text.replace(" ", ""))
-    if not found:
-        raise ArgumentTypeError(f"write it like 17-24, not {text!r}")
-    return int(found[1]), int(found[2] or found[1])
 
 
 def _voices(text: str) -> list[int]:

@@ -193,7 +193,7 @@ def parse(text: str) -> Notation:
     starts = [number for number, line in enumerate(lines) if line and line.startswith("X:")] or [0]
     for number in range(starts[0], (starts[1:] or [len(lines)])[0]):
         line = lines[number]
-        if line and tune.notes and lines[number - 1] is None and not re.search(r"[|:]", line) and _is_prose(line):
+        if line and tune.notes and lines[number - 1] is None and _is_prose(line):
             break
         try:
             tune.read_line(line or "")
@@ -214,7 +214,7 @@ def parse_metre(text: str) -> Metre:
 
 
 def _is_prose(line: str) -> bool:
-    return bool(TOKEN.sub("", line))
+    return bool(re.search(r"[h-w]{2}", line)) and not re.search(r"[|:]", line)
 
 
 def _key(value: str) -> Key | None:

@@ -45,10 +45,11 @@ def section(ours: Score, given: int, original: Score | None) -> None:
     if original:
         rows = [_row(name, score, original) for name, score in {"Ours": ours, **others}.items()]
         table(rows)
+        st.caption("A bass that is not Bach's may still be good. No model was trained on this setting.")
         csv_button(rows, "basses", {"tune": original.title, "seed": state.settings().seed, **chosen})
-    columns = st.columns(2)
+    columns = st.columns(3 if len(others) == 3 else 2)
     for number, (name, score) in enumerate(others.items()):
-        with columns[number % 2]:
+        with columns[number % len(columns)]:
             st.markdown(f"**{name}**")
             player(f"bass-{name}", score, compact=True)
 

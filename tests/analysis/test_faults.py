@@ -53,6 +53,13 @@ def test_a_fault_names_its_bar_its_notes_and_its_rule():
     assert find_faults(score, start=F(4)) and not find_faults(score, start=F(5))
 
 
+@pytest.mark.parametrize("clash, onward, found", [(69, 57, True), (60, 57, True), (69, 54, False), (71, 57, False)])
+def test_a_leap_onto_a_clash_and_off_it_is_excused_only_by_a_suspension(clash, onward, found):
+    top = tuple(Note(F(i), F(1), pitch) for i, pitch in enumerate([64, clash, 74, 74]))
+    bass = Note(F(0), F(3), 55), Note(F(3), F(1), onward)
+    assert (("leaping dissonance", (0, 1)) in marked(Score((top, bass)))) == found
+
+
 def test_a_breath_does_not_hide_parallels():
     assert marked(chords((67, 60), (0, 0), (69, 62), length=F(1, 4))) == [("parallel fifths", (0, 1))]
     assert not marked(chords((67, 60), (0, 0), (69, 62)))

@@ -5,6 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fugue import formats
+from fugue.compose.rewrite import rewrite
+from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.project import History, Project, Silence, Work
 from fugue.score import Note, Score
@@ -92,3 +95,22 @@ def test_opening_a_project_rescues_the_music_that_it_lacks():
     assert opened.rescuing(opened) == opened
     rescued = opened.rescuing(Project().with_work("finish", edited).keep("compose", other, "Mine"))
     assert rescued.works == opened.works and [take.work for take in rescued.takes] == [other, edited]
+
+
+@given(st.lists(st.tuples(st.sampled_from("acdl"), st.integers(0, 3), st.integers(0, 99)), min_size=1, max_size=6))
+def test_every_edit_survives_two_rewrites(edits):
+    work = Work(formats.load("chorale-f-major").before(F(12)))
+    for kind, voice, place in edits:
+        index = place % len(work.score.voices[voice])
+        work = {
+            "a": work.add_note(voice, 4 + F(place % 24, 4), F(1, 2), 61),
+            "c": work.change_note(voice, index, pitch=59),
+            "d": work.delete_note(voice, index),
+            "l": work.lock_notes([(voice, index)]),
+        }[kind]
+    score = work.score
+    for seed in range(2):
+        score = rewrite(score, (1, 2), None, Settings(seed=seed, polish=0), silences=work.silences)
+    for before, after in zip(work.score.voices, score.voices, strict=True):
+        assert [note for note in before if note.locked] == [note for note in after if note.locked]
+    assert not any(n.start < end and start < n.end for voice, start, end in work.silences for n in score.voices[voice])

@@ -1,31 +1,31 @@
 """Harmonise: choose, upload or type a melody, and hear it in four parts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from fugue import formats
 from fugue.compose.canvas import Progress
 from fugue.compose.harmonise import given_line, harmonise
 from fugue.compose.settings import Settings
-from fugue.formats import library, limits
+from fugue.formats import library
 from fugue.formats.names import voice_names
+from fugue.formats.summary import summary
 from fugue.formats.typed import parse_melody
 from fugue.score import Key, Score
-from fugue.ui import basses, controls, rework, state, takes
+from fugue.ui import basses, controls, export, piece, rework, state, takes
 from fugue.ui.feedback import plain, working
 from fugue.ui.player import player
-from fugue.ui.rework.bench import Bench, toasting
+from fugue.ui.rework.bench import Bench
 
 PAGE = "harmonise"
 SOURCES = ("Chorale", "Type", "Upload")
 VOICES = voice_names(4)
-KEYS = {str(key): key for key in sorted((Key(n, m) for n in range(-6, 7) for m in (False, True)), key=str)}
 OWN_KEY, ALONE, BEST = "Its own", "Melody alone", "Best guess"
-ALTERNATIVES = tuple(f"Alternative {number}" for number in range(1, 5))
+ALTERNATIVES = tuple(f"Setting {number}" for number in range(1, 5))
+VERSIONS, KEYS = (BEST, *ALTERNATIVES, ALONE), (OWN_KEY, *sorted(piece.KEY_NAMES))
 EXAMPLE = "G major 4/4\nG4 | G4 D5 B4 A4:1/2 G4:1/2 | A4 B4 A4^ B4 |\nC5 B4 A4 G4 | G4 F#4 G4^"
 TYPING = """**Note names.** `C4` is middle C; `F#4`, `Bb3`; `r` is a rest. A note is a crotchet unless a length follows:
 `G4:2`, `G4:1/2`, `G4:1.5`. `^` adds a fermata and `~` a tie. A key and a metre may come first. Barlines `|` are
@@ -51,61 +51,48 @@ class Request:
 def page() -> None:
     with st.sidebar:
         _controls()
-    st.title("Harmonise a melody", anchor=False)
-    if _picked("source", SOURCES) == "Type":
-        binding = controls.bound("typed", _typed(), partial(_turn_to, "typed"))
-        st.text_area("Your melody, in note names or ABC", height="content", max_chars=20_000, help=TYPING, **binding)
-    score = rework.edited(PAGE)
-    if score is None and _picked("source", SOURCES) == "Upload" and state.project().melody is None:
-        st.info("Upload a melody in the sidebar: MIDI, MusicXML, ABC or \\*\\*kern.", icon=":material/upload:")
-        return
-    if score is None:
-        versions = (BEST, *ALTERNATIVES, ALONE)
-        st.segmented_control(
-            "Version", versions, required=True, label_visibility="collapsed", **_bound("version", versions)
+    source, score = _picked("source", SOURCES), rework.edited(PAGE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Harmonise", anchor=False)
+        binding = controls.bound(
+            "version", None if score else _picked("version", VERSIONS), partial(_turn_to, "version")
         )
-        score = _harmonised()
-    _show(score)
-
-
-def uploader(label: str, name: str, use: Callable[[Score], None]) -> None:
-    """A file that cannot be read leaves the page as it was."""
-
-    def read() -> None:
-        if file := st.session_state[f"{name}-file"]:
-            with toasting():
-                use(formats.read(file.getvalue(), file.name))
-
-    size = limits.MAX_BYTES >> 20
-    st.file_uploader(label, list(formats.READERS), key=f"{name}-file", max_upload_size=size, on_change=read)
-
-
-def downloads(score: Score) -> None:
-    with st.container(horizontal=True):
-        for label, suffix in (("MIDI", ".mid"), ("MusicXML", ".musicxml")):
-            st.download_button(label, partial(formats.encode, score, suffix), f"take{suffix}", on_click="ignore")
+        st.segmented_control("Version", VERSIONS, required=True, label_visibility="collapsed", **binding)
+    if source == "Type":
+        binding = controls.bound("typed", _typed(), partial(_turn_to, "typed"))
+        st.text_area(
+            "Your melody, in note names or ABC", _typed(), height="content", max_chars=20_000, help=TYPING, **binding
+        )
+    if score is None and source == "Upload" and state.project().melody is None:
+        st.info(plain(f"Upload a melody in the sidebar: {piece.FILES}."), icon=":material/upload:")
+    else:
+        _show(score or _harmonised())
 
 
 def _controls() -> None:
     st.segmented_control("Melody", SOURCES, required=True, width="stretch", **_bound("source", SOURCES))
     if _picked("source", SOURCES) == "Chorale":
-        st.selectbox("Tune", _tunes(), format_func=library.title, **_bound("tune", _tunes()))
+        st.selectbox("Tune", _tunes(), format_func=_tune_name, **_bound("tune", _tunes()))
     elif _picked("source", SOURCES) == "Upload":
-        uploader("A melody, or a setting to take it from", PAGE, _use_upload)
+        piece.uploader("A melody, or a setting to take it from", PAGE, _use_upload)
+        if melody := state.project().melody:
+            with st.popover("Correct or transpose", width="stretch"), st.container(width=430):
+                piece.understood(melody)
+                piece.corrections(melody, PAGE, _use_upload)
     text = "The Bach model writes the other three. Of a four-part setting, this voice is kept."
     st.selectbox("The melody is the", VOICES, help=text, **_bound("given", VOICES))
     text = "Choose another if the harmonies come out in the wrong key. The melody stays as it is."
-    st.selectbox("Key", (OWN_KEY, *KEYS), help=text, **_bound("key", (OWN_KEY, *KEYS)))
+    st.selectbox("Key", KEYS, help=text, **_bound("key", KEYS))
     controls.sliders(("power", "harmony", "length_bias"))
-    controls.take_buttons()
+    controls.take_buttons(PAGE)
     with st.expander("More sliders"):
         controls.sliders([*controls.OTHER_SLIDERS, "polish"])
         controls.seed()
 
 
 def _harmonised() -> Score:
-    source, voice, version = _source(), _voice(), _picked("version", (BEST, *ALTERNATIVES, ALONE))
-    key, settings = KEYS.get(_picked("key", (OWN_KEY, *KEYS))), _settings()
+    source, voice, version = _source(), _voice(), _picked("version", VERSIONS)
+    key, settings = None if _picked("key", KEYS) == OWN_KEY else Key.parse(state.choice("key")), _settings()
     if version == ALONE:
         return replace(source, voices=(given_line(source, voice),), key=key or source.key)
     seed = settings.seed if version == BEST else len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(version)
@@ -115,12 +102,12 @@ def _harmonised() -> Score:
 
 
 def _show(score: Score) -> None:
-    st.caption(plain(" · ".join([score.title or "Your melody", str(score.key), str(score.metres[0]), *score.remarks])))
+    st.caption(plain(" · ".join([score.title or "Your melody", summary(score), *score.remarks])))
     if len(score.voices) == 1:
         player(PAGE, score, view="score")
         return
     rework.workbench(PAGE, score, settings=_settings(), locked_voices=[_voice()], view="score")
-    downloads(score)
+    export.downloads(PAGE, score)
     original = _source() if _picked("source", SOURCES) == "Chorale" else None
     basses.section(score, _voice(), original)
 
@@ -134,6 +121,10 @@ def _source() -> Score:
 
 def _tunes() -> list[str]:
     return [name for name in library.names() if name.startswith("chorale")]
+
+
+def _tune_name(name: str) -> str:
+    return library.title(name).removeprefix("Chorale: ")
 
 
 def _typed() -> str:

@@ -16,7 +16,7 @@ from fugue.score import Score
 from fugue.ui import controls, state
 from fugue.ui.player import player
 from fugue.ui.rework import keeping, marking, notes, passage
-from fugue.ui.rework.bench import Bench
+from fugue.ui.rework.bench import CHECK, Bench
 
 TOOLS = {"Rewrite": passage.tool, "Edit notes": notes.tool, "Kept takes": keeping.takes, "Save or open": keeping.files}
 
@@ -43,7 +43,7 @@ def workbench(
     faults = marking.visible_faults(bench) if bench.marking else []
     player(
         page,
-        _with_locks_shown(score, bench.work.locked_voices),
+        _with_locks_shown(score, bench.work.locked_voices) if bench.tool == "Rewrite" else score,
         bars=bench.bars,
         badge="Edited" if edited(page) else badge,
         marks=marking.marks(bench, faults),
@@ -55,10 +55,13 @@ def workbench(
     )
     _toolbar(bench)
     if bench.tool:
-        with st.container(border=True):
+        with st.container(border=True, key="rework-tool"):
             TOOLS[bench.tool](bench)
     if bench.marking:
-        marking.listing(bench, faults)
+        with st.container(key="rework-faults", gap="xsmall"):
+            marking.listing(bench, faults)
+    if edited(page) and page != CHECK:
+        st.caption("Your edited music stays as it is: the sliders act on what you rewrite, or when you start afresh.")
 
 
 def _toolbar(bench: Bench) -> None:
@@ -69,13 +72,12 @@ def _toolbar(bench: Bench) -> None:
         st.button("Redo", icon=":material/redo:", disabled=not history.future, on_click=_redo)
         text = "Mark parallels, unresolved notes, false relations and crossings, as a teacher would."
         st.toggle("Mark faults", help=text, **_bound(bench, "marking"))
-    if edited(bench.page) and bench.page != "check":
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("This is your edited music, saved as you go. The sliders now act only on what you rewrite.")
-            text = "Write from the sliders again. Your edited music goes to the kept takes."
-            st.button(
-                "Start afresh", help=text, type="tertiary", icon=":material/refresh:", on_click=bench.start_afresh
+        if edited(bench.page) and bench.page != CHECK:
+            text = (
+                "This is your edited music, saved as you go, and the sliders act only on what you rewrite. "
+                "Start afresh to write from the sliders again; your music goes to the kept takes."
             )
+            st.button("Start afresh", help=text, icon=":material/refresh:", on_click=bench.start_afresh)
 
 
 def _bound(bench: Bench, name: str) -> dict[str, Any]:

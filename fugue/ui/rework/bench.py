@@ -19,6 +19,8 @@ from fugue.ui import state
 from fugue.ui.feedback import plain
 from fugue.ui.player import Selection
 
+CHECK = "check"  # The page that marks faults from the start, and has no music but the user's.
+
 
 @contextmanager
 def toasting() -> Iterator[None]:
@@ -54,7 +56,7 @@ class Bench:
 
     @classmethod
     def of(cls, page: str) -> Bench:
-        return st.session_state.setdefault("benches", {}).setdefault(page, cls(page, marking=page == "check"))
+        return st.session_state.setdefault("benches", {}).setdefault(page, cls(page, marking=page == CHECK))
 
     @property
     def work(self) -> Work:

@@ -1,12 +1,9 @@
 """Kept takes, and the project file."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from fugue import project as projects
-from fugue.project import Project
-from fugue.ui import links, shell, state
+from fugue.ui import shell, state
 from fugue.ui.feedback import plain
 from fugue.ui.rework.bench import Bench, toasting
 
@@ -63,13 +60,7 @@ def _open(key: str) -> None:
     if file := st.session_state[key]:
         st.session_state.opened = st.session_state.get("opened", 0) + 1
         with toasting():
-            opened = _with_sound_choices(projects.decode(file.getvalue()))
+            opened = projects.decode(file.getvalue())
             state.do(opened.rescuing(state.project()))
             pages = ", ".join(page.title() for page in opened.works if page in shell.PAGES)
             st.toast(f"Opened. Its music is on: {pages}." if pages else "Opened.", icon=":material/check:")
-
-
-def _with_sound_choices(project: Project) -> Project:
-    """Read the choices that a link could carry as warily as a link."""
-    others = {name: value for name, value in project.choices.items() if name not in links.CHOICES}
-    return links.read(links.write(project), replace(project, choices=others))

@@ -1,0 +1,73 @@
+"""The Harmonise and Check pages in Chromium. test_rework.py has the tools' finer points."""
+
+from fugue import formats
+
+TUNE = "G major 3/4 D4 | G4:2 A4 | B4:2 A4 | G4:2 F#4 | G4:2^"
+FIFTHS = "X:1\nT:<b>Mine</b>\nM:2/4\nL:1/4\nK:C\nV:1\nc G | A B | c2 |\nV:2\nC, C | D G, | C2 |\n"
+
+
+def heard(tab, name="harmonise"):
+    return sorted((note["voice"], note["start"], note["end"], note["pitch"]) for note in tab.notes(name))
+
+
+def choose(tab, label):
+    tab.page.get_by_role("radio", name=label).click()
+    tab.settle()
+
+
+def write(tab, label, text):
+    box = tab.page.get_by_role("textbox", name=label)
+    box.fill(text)
+    box.blur()
+    tab.settle()
+
+
+def upload(tab, area, name, data):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    with tab.page.expect_response("**/upload_file/**"):
+        tab.page.get_by_test_id(area).locator("input[type=file]").set_input_files(file)
+    tab.settle()
+
+
+def test_from_a_typed_melody_through_edit_rewrite_undo_save_and_open_to_a_download(open_tab):
+    tab = open_tab("harmonise?polish=0.2")
+    assert len(heard(tab, "bass-Bach")) > len(heard(tab, "bass-Recurrent")) > 0
+    choose(tab, "Type")
+    write(tab, "Your melody", TUNE)
+    tab.page.locator(".fs-sheet .note").first.wait_for()
+    assert [pitch for voice, *_, pitch in heard(tab) if voice == 0] == [62, 67, 69, 71, 69, 67, 66, 67]
+
+    tab.page.get_by_role("button", name="Roll").first.click()
+    bass = next(note for note in tab.notes("harmonise") if note["voice"] == 3 and note["start"] >= 6)
+    tab.click_note("harmonise", bass)
+    write(tab, "Pitch", "E2")
+    edit, edited = (3, bass["start"], bass["end"], 40), heard(tab)
+    assert edit in edited
+
+    tab.drag("harmonise", (3.2, 73), (11.5, 39))
+    rewritten = heard(tab.click("Write alternatives"))
+    assert rewritten != edited and edit in rewritten
+    assert [note for note in rewritten if note[0] == 0] == [note for note in edited if note[0] == 0]
+    assert heard(tab.click("Undo")) == edited
+    assert heard(tab.click("Redo")) == rewritten
+
+    tab.slide("Harmony", 0.2).page.reload()
+    assert heard(tab.settle()) == rewritten
+    choose(tab, "Save or open")
+    saved = tab.download("Save project")
+
+    other = open_tab("harmonise?polish=0")
+    choose(other, "Save or open")
+    upload(other, "stMain", "mine.json", saved)
+    assert heard(other) == rewritten and other.page.get_by_role("textbox", name="Your melody").input_value() == TUNE
+    score = formats.read(other.download("MIDI"), "take.mid")
+    assert [(v, n.start, n.end, n.pitch) for v, voice in enumerate(score.voices) for n in voice] == rewritten
+
+
+def test_an_upload_is_checked_as_it_is_and_a_fault_plays_on_a_click(open_tab):
+    tab = open_tab("check")
+    upload(tab, "stSidebar", "mine.abc", FIFTHS.encode())
+    assert [pitch for *_, pitch in heard(tab, "check")] == [72, 67, 69, 71, 72, 48, 60, 62, 55, 60]
+    assert tab.page.get_by_text("<b>Mine</b>").first.is_visible()
+    tab.page.get_by_role("button", name="Bar 2, upper voice and lower voice: parallel fifths").click()
+    tab.page.wait_for_function("fugueStudio.players.get('check').transport.playing")
