@@ -1,6 +1,7 @@
 """The controls that pages share. Each shows a part of the project and changes it, so it holds from page to page."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -22,14 +23,30 @@ MODELS_HELP = (
 )
 
 
+@contextmanager
+def tracking(page: str) -> Iterator[None]:
+    """Around a page's run: note which bound widgets the browser is then sure to have."""
+    session = st.session_state
+    if session.get("drawn_page") != page:
+        session.drawn_page, session.drawn = page, set()
+    session.drawing = set()
+    yield
+    session.drawn = session.drawing
+
+
 def bound(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments that make a widget show `value`, and hand what its user chooses to `apply`."""
+    """The arguments that make a widget show `value`, and hand what its user chooses to `apply`.
+
+    A widget that the browser has is left alone while it is right, or it would jump back under a quick hand.
+    """
     session, shown = st.session_state, st.session_state.setdefault("shown", {})
-    if key in session and session[key] != value == shown.get(key):
+    is_there = key in session and key in session.get("drawn", ())
+    if is_there and session[key] != value == shown.get(key):
         apply(value := session[key])  # A newer run overtook the callback.
-    elif key not in session or session[key] != value:
+    elif not is_there or session[key] != value:
         session[key] = value
     shown[key] = value
+    session.setdefault("drawing", set()).add(key)
     return {"key": key, "on_change": lambda: apply(session[key])}
 
 

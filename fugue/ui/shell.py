@@ -18,14 +18,14 @@ PAGES = {
 
 
 def main() -> None:
-    from fugue.ui import feedback, state
+    from fugue.ui import controls, feedback, state
 
     st.set_page_config("Fugue Studio", str(STATIC / "icon.svg"), "wide", initial_sidebar_state=290)
     st.logo(str(STATIC / "logo.svg"), icon_image=str(STATIC / "icon.svg"), size="large")
     st.html(STATIC / "studio.css")
     page = st.navigation([link(name) for name in PAGES], position="top")
     state.begin()
-    with feedback.reporting():
+    with controls.tracking(page.title), feedback.reporting():
         page.run()
 
 

@@ -11,6 +11,7 @@ def test_models_stand_side_by_side_with_the_sliders_of_compose(open_tab):
     composed, page = tab.notes("compose"), tab.page
     tab.visit("Compare")
     assert "harmony=1.5" in page.url
+    assert page.get_by_test_id("stSliderThumbValue").all_inner_texts()[:4] == ["2.00", "1.50", "0.00", "8"]
     ridge = tab.notes("compare-ridge")
     assert [note for note in ridge if note["isNew"]] == [note for note in composed if note["isNew"]]
     assert ridge != tab.notes("compare-dummy")

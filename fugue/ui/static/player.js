@@ -174,8 +174,9 @@ class Player {
   }
 
   #listGroups() {
-    const colours = new Map(this.music.groups.map(({ name, colour }) => [colour, name]).reverse());
-    const items = [...colours].reverse().map(([colour, name]) => element("span", {}, swatch(colour), name));
+    const groups = this.music.groups.toSorted((a, b) => a.name.length - b.name.length);
+    const names = Map.groupBy(groups, ({ colour }) => colour);
+    const items = [...names].map(([colour, [{ name }]]) => element("span", {}, swatch(colour), name));
     this.groupList.replaceChildren(...items);
     this.root.classList.toggle("fs-grouped", items.length > 0);
     this.hint.textContent = "";
@@ -227,7 +228,8 @@ class Player {
       const seconds = Math.max(0, Math.round(clock.seconds(time) - clock.seconds(start)));
       return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
     };
-    const text = `Bar ${this.music.barAt(position).number} · ${minutes(position)} / ${minutes(end)}`;
+    const { number } = this.music.barAt(position);
+    const text = `${number ? `Bar ${number}` : "Upbeat"} · ${minutes(position)} / ${minutes(end)}`;
     if (this.time.textContent !== text) this.time.textContent = text;
     Object.assign(this.seeker, { min: start, max: end, value: position });
     this.playButton.title = this.playButton.ariaLabel = playing ? "Pause" : "Play";

@@ -179,11 +179,22 @@ export class Roll {
     return this.player.isSelected(note) ? [this.player.accent, 1] : [];
   }
 
-  #drawLabels() {
-    const { groups, marks, firstNew, notes } = this.music;
-    for (const { name, notes: [first], colour } of groups) {
-      if (first) this.#write(name, colour, 1, this.x(first.start), Math.max(this.y(first.pitch) - 4, RULER + 11));
+  /** Each on a tag above its first note, and higher still if another tag is in the way. */
+  #drawGroupNames() {
+    const tags = [];
+    for (const { name, notes: [first], colour } of this.music.groups.filter(({ notes }) => notes.length)) {
+      const tag = { x: this.x(first.start), y: this.y(first.pitch) - 15, width: this.pen.measureText(name).width + 8 };
+      const hits = ({ x, y, width }) => x < tag.x + tag.width && tag.x < x + width && Math.abs(y - tag.y) < 14;
+      while (tags.some(hits)) tag.y -= 7;
+      tags.push(tag);
+      this.#fill(colour, 0.9, tag.x, Math.max(tag.y, RULER), tag.width, 13);
+      this.#write(name, "#000", 1, tag.x + 4, Math.max(tag.y, RULER) + 10);
     }
+  }
+
+  #drawLabels() {
+    const { marks, firstNew, notes } = this.music;
+    this.#drawGroupNames();
     for (const mark of marks) this.#write("▼", FAULT, 1, this.x(mark.start) - 4, RULER + 9);
     if (firstNew && firstNew.start > notes[0].start) {
       const x = this.x(firstNew.start);
