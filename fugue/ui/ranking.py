@@ -33,7 +33,8 @@ NOTE = (
     "post-processing even the dummy matches the charts. Parallel fifths and octaves, and dissonances that do not "
     "resolve, are counted in 100 bars. **Accuracy** is the share of steps predicted right in the last fifth of the "
     "piece, which the model has not seen. Most steps only hold a note, so compare it with repeating the last note, and "
-    "with the accuracy where the note changes."
+    "with the accuracy where the note changes. The Bach model has never seen Contrapunctus XIV, but it was "
+    "trained on most of Bach's other fugues."
 )
 
 Row = dict[str, Any]

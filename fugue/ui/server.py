@@ -59,7 +59,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         print(
             f"Others on this network can open http://{socket.gethostname()}:{port}, or use your IP address", flush=True
         )
-    if app.state.get("open_browser", _has_screen()):
+    if app.state.get("open_browser", _wants_browser()):
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     yield
 
@@ -114,7 +114,10 @@ def _check_free(address: str, port: int) -> None:
         raise FugueError(f"cannot listen on {address}{f', port {port}' if port else ''}: {error}") from error
 
 
-def _has_screen() -> bool:
+def _wants_browser() -> bool:
+    """Under `streamlit run`: if there is a screen, unless the user asked for `--server.headless true`."""
+    if st.get_option("server.headless") and not st.config.get_where_defined("server.headless").endswith(".toml"):
+        return False
     return sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
 
 

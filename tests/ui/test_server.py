@@ -50,7 +50,7 @@ def test_a_score_is_served_only_at_the_address_that_its_session_was_given(server
 
 
 def test_streamlit_run_is_as_safe_from_any_folder(tmp_path):
-    arguments = ["-m", "streamlit", "run", str(ROOT / "streamlit_app.py"), "--server.port"]
+    arguments = ["-m", "streamlit", "run", str(ROOT / "streamlit_app.py"), "--server.headless=true", "--server.port"]
     with start_server(arguments, cwd=tmp_path) as running:
         assert (status(running.url), status(running.url, Host="other.example")) == (200, 403)
         sockets = psutil.Process(running.process.pid).net_connections()

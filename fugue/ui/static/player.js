@@ -174,9 +174,9 @@ class Player {
   }
 
   #listGroups() {
-    const groups = this.music.groups.toSorted((a, b) => a.name.length - b.name.length);
-    const names = Map.groupBy(groups, ({ colour }) => colour);
-    const items = [...names].map(([colour, [{ name }]]) => element("span", {}, swatch(colour), name));
+    const names = new Map(); // The shortest for each colour: "I", not "I inv."
+    for (const { name, colour } of this.music.groups) if (!(names.get(colour)?.length <= name.length)) names.set(colour, name);
+    const items = [...names].map(([colour, name]) => element("span", {}, swatch(colour), name));
     this.groupList.replaceChildren(...items);
     this.root.classList.toggle("fs-grouped", items.length > 0);
     this.hint.textContent = "";

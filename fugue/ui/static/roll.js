@@ -162,7 +162,7 @@ export class Roll {
       const width = Math.max(1.5, (note.end - note.start) * this.quarter - 0.8);
       pen.beginPath();
       pen.roundRect(this.x(note.start), this.y(note.pitch) + (this.row - height) / 2, width, height, 1.5);
-      pen.globalAlpha = silent.has(note.voice) ? 0.12 : pale && !heard ? 0.45 : 1;
+      pen.globalAlpha = silent.has(note.voice) ? 0.12 : pale && !heard ? 0.55 : 1;
       pen.fillStyle = note.colour;
       pen.fill();
       const [colour, lineWidth] = this.#outline(note, heard);
