@@ -117,7 +117,7 @@ class Builder:
         plan = self.plan
         last = [entry for entry in exposition.entries if entry.subject != COUNTERSUBJECT][-1]
         before = [entry for entry in exposition.entries if entry.onset < last.onset]
-        found, heard = [], strands_of(before, plan)
+        found, heard = list[Combination](), strands_of(before, plan)
         for cost, entries in find_combinations(plan, subjects, last.key):
             if entries[0][:2] == last[:2] and entries[0].key == last.key and len(found) < 20:
                 moved = tuple(e._replace(onset=e.onset - entries[0].onset + last.onset) for e in entries)

@@ -47,11 +47,12 @@ def _misplaced(entry: PlannedEntry, plan: Plan, piece: Score) -> Iterator[str]:
     notes = plan.notes(entry)
     low, high = plan.compass[entry.voice]
     lowest, highest = min(note.pitch for note in notes), max(note.pitch for note in notes)
+    leeway = FAR_BEYOND + max(highest - lowest - (high - low), 0)
     if entry.onset < plan.start or (piece.end > plan.start and entry.onset < piece.end):
         yield "starts before the piece has broken off: move it later"
     elif (late := notes[-1].end + plan.stride - plan.last_chord) > 0:
         yield f"runs into the final cadence: move it earlier, or add {-(-late // plan.metre.bar)} to the number of bars"
-    elif lowest < max(low - FAR_BEYOND, 1) or highest > min(high + FAR_BEYOND, 127):
+    elif lowest < max(low - leeway, 1) or highest > min(high + leeway, 127):
         yield "lies far outside that voice's range: change its octave or its voice"
     elif (
         plan.ending.organ_pedals

@@ -58,17 +58,18 @@ def written_for(plan: Plan, theme: Subject, seed: int) -> tuple[Subject, ...]:
     delay = -(-span(theme) // plan.stride) * plan.stride
     second = PlannedEntry(theme.name, 1, first.onset + delay, dominant_of(plan.key), "answer")
     subject, answer = duet.notes(first), duet.notes(second)
-    canvas = _duet(duet, subject, answer)
+    end = max(answer[-1].start, second.onset + plan.metre.bar + plan.pulse)  # A very short subject is outlasted.
+    canvas = _duet(duet, subject, answer, end)
     shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=True))
     takes = (fill(canvas, Settings(seed=seed * DRAFTS + draft)).voices[0] for draft in range(DRAFTS))
-    lines = [[note for note in take if subject[-1].end < note.start <= answer[-1].start] for take in takes]
+    lines = [[note for note in take if subject[-1].end < note.start <= end] for take in takes]
     return _best(plan, theme, [_moved(line, -delay, shift) for line in lines])
 
 
-def _duet(plan: Plan, subject: list[Note], answer: list[Note]) -> Canvas:
+def _duet(plan: Plan, subject: list[Note], answer: list[Note], end: Fraction) -> Canvas:
     """No fifth on a strong beat, which would turn into a fourth when the voices change places."""
     score = Score((tuple(subject), tuple(answer)), plan.key, (plan.metre,))
-    canvas = Canvas.of(score, subject[-1].end, answer[-1].start + plan.stride, [0], plan.step)
+    canvas = Canvas.of(score, subject[-1].end, end + plan.stride, [0], plan.step)
     strong = np.arange(0, len(canvas.grid), canvas.at(plan.stride))
     canvas.allowed[strong, 0, (canvas.grid.pitch[strong, 1] + 7) % 12] = False
     canvas.allowed[:, 0, SILENCE] = False
@@ -96,7 +97,7 @@ def _parts(line: list[Note], plan: Plan, theme: Subject) -> Iterator[tuple[Note,
     starts = {sum(note.start < line[0].start + n * plan.pulse for note in line) for n in range(3)} if line else set()
     for first in sorted(starts):
         for last in ends:
-            if last - first >= 3:
+            if last - first >= 2:
                 yield (*line[first:last], line[last]._replace(length=min(line[last].length, plan.pulse)))
 
 
@@ -111,7 +112,7 @@ def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
         for voice, octave in ((0, 1), (1, -1)):
             own = [strand._replace(voice=voice, shift=12 * (level + n * octave)) for n in range(3)]
             cost += min(friction(own, [Strand.of(form, 1 - voice, plan.key, duet)], duet).min(), UNUSABLE)
-    covered = float((line[-1].start - line[0].start) / span(theme))
+    covered = min(float((line[-1].start - line[0].start) / span(theme)), 1)
     return cost - 8 * covered + _dullness(plan, theme, line) + 0.4 * max(max(pitches) - min(pitches) - 10, 0)
 
 

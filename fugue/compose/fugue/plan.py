@@ -128,11 +128,12 @@ class Plan:
         """Each change of key. The music turns towards an entry or a cadence as soon as the one before is over."""
         goals = [(*self.span(entry), entry.key) for entry in self.entries]
         goals += [(arrival - self.step, arrival, key) for arrival, key in (*self.cadences, (self.last_chord, self.key))]
-        changes, settled = [(self.start, self.key)], self.start
+        changes: list[tuple[Fraction, Key]] = [(self.start, self.key)]
+        settled = self.start
         for start, end, key in sorted(goals):
             if key != changes[-1][1] and 2 * settled < start + end:  # The first of a stretto keeps its key.
                 far = abs(key.sharps - changes[-1][1].sharps) > 1  # Then the way leads through the home key.
-                halfway = settled + max(start - settled, 0) / 2 // self.stride * self.stride
+                halfway = settled + max((start - settled) / 2 // self.stride, 0) * self.stride
                 changes += [(settled, self.key), (halfway, key)] if far else [(settled, key)]
             settled = max(settled, end)
         return tuple(dict(changes).items())

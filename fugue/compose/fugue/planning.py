@@ -74,6 +74,8 @@ def plan_fugue(
     """A new fugue on a melody, or on the first subject of a piece."""
     page, theme = blank_page(subject, voices), subject_of(subject)
     _check_subject(theme, subject.metres[0].bar)
+    if np.ptp([note.pitch for note in theme.notes]) > WIDEST_SUBJECT:
+        raise FugueError("the subject spans more than two octaves, which no voice can hold")
     step = choose_step(page.with_voices([theme.notes]))
     plan = Plan(subject.key, subject.metres[0], step, RANGES[voices], (theme,), ending=ending or Ending())
     for attempt in range(ATTEMPTS):
@@ -220,8 +222,6 @@ def _check_subject(theme: Subject, bar: Fraction) -> None:
         raise FugueError("a subject needs at least four notes, on more than one pitch")
     if span(theme) > LONGEST_SUBJECT * bar or len(pitches) > MOST_NOTES:
         raise FugueError(f"a subject can have {LONGEST_SUBJECT} bars and {MOST_NOTES} notes at most")
-    if max(pitches) - min(pitches) > WIDEST_SUBJECT:
-        raise FugueError("the subject spans more than two octaves, which no voice can hold")
 
 
 def _ranges(score: Score) -> tuple[tuple[int, int], ...]:
