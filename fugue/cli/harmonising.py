@@ -74,10 +74,10 @@ def _add_bass(options: Namespace, melody: Score) -> None:
     if options.voice != "soprano":
         raise FugueError(f"Bach-Prop writes a bass under a soprano; it cannot start from the {options.voice}")
     network = pretrained(Design(options.model, options.context, options.lengths), options.training)
+    is_random = (options.weighted or options.mode == "raw" or (options.takes or 1) > 1) and not options.best
 
     def compose(settings: Settings, _: Progress) -> Score:
-        seed = settings.seed if options.weighted or settings.mode == "raw" else None
-        return add_bass(melody, network, seed=seed, power=settings.power or 1.0)
+        return add_bass(melody, network, seed=settings.seed if is_random else None, power=settings.power or 1.0)
 
     write_takes(options, compose)
 

@@ -66,7 +66,7 @@ class _Voice:
         self.unit = self.unit or Fraction(1, 4 if self.metre.bar < 3 else 2)
         scale = self.unit * _multiple(outside) * (self.stretches.pop(0) if self.stretches else 1)
         measure = self.measures[-1]
-        self.last = [self._head(*head, scale) for head in HEAD.findall(inside)]
+        self.last = [self._head(scale, *head) for head in HEAD.findall(inside)]
         self.last_length, self.pause = self.last[0].note.length if self.last else scale, False
         measure.heads += self.last
         measure.length += self.last_length
@@ -82,7 +82,7 @@ class _Voice:
         self._revise([head._replace(note=head.note._replace(length=head.note.length * before)) for head in self.last])
         self.measures[-1].length += self.last_length * (before - 1)
         self.last_length *= before
-        self.stretches[:1] = [after * (self.stretches or [1])[0]]
+        self.stretches[:1] = [after * self.stretches[0] if self.stretches else after]
 
     def tuplet(self, text: str) -> None:
         notes, time, count = (int(number or 0) for number in (*text.split(":"), "", "")[:3])
@@ -110,7 +110,7 @@ class _Voice:
             self.endings = frozenset(_numbers(numbers[0]) if numbers else ())
         signs.endings = self.endings
 
-    def _head(self, accidental: str, letter: str, octaves: str, length: str, tie: str, scale: Fraction) -> Head:
+    def _head(self, scale: Fraction, accidental: str, letter: str, octaves: str, length: str, tie: str) -> Head:
         octave = 5 + self.octave + letter.islower() + octaves.count("'") - octaves.count(",")
         letter = letter.upper()
         if accidental:

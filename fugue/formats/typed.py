@@ -69,7 +69,7 @@ def _parse_names(text: str) -> Notation:
 
 def _measures(bars: list[list[str]]) -> list[Measure]:
     limits.check_notes(sum(map(len, bars)))
-    measures, pitches, octaves = [], [], set()
+    measures, pitches, octaves = [], list[int](), set()
     for words in filter(None, bars):
         measure = Measure()
         for word in words:

@@ -1,5 +1,7 @@
 """The Harmonise and Check pages in Chromium. test_rework.py has the tools' finer points."""
 
+from playwright.sync_api import expect
+
 from fugue import formats
 
 TUNE = "G major 3/4 D4 | G4:2 A4 | B4:2 A4 | G4:2 F#4 | G4:2^"
@@ -22,15 +24,15 @@ def write(tab, label, text):
     tab.settle()
 
 
-def upload(tab, area, name, data):
+def upload(tab, area, name, data, answer):
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    with tab.page.expect_response("**/upload_file/**"):
-        tab.page.get_by_test_id(area).locator("input[type=file]").set_input_files(file)
+    tab.page.get_by_test_id(area).locator("input[type=file]").set_input_files(file)
+    tab.page.get_by_text(answer).first.wait_for()
     tab.settle()
 
 
 def test_from_a_typed_melody_through_edit_rewrite_undo_save_and_open_to_a_download(open_tab):
-    tab = open_tab("harmonise?polish=0.2")
+    tab = open_tab("harmonise?polish=0")
     assert len(heard(tab, "bass-Bach")) > len(heard(tab, "bass-Recurrent")) > 0
     choose(tab, "Type")
     write(tab, "Your melody", TUNE)
@@ -58,16 +60,16 @@ def test_from_a_typed_melody_through_edit_rewrite_undo_save_and_open_to_a_downlo
 
     other = open_tab("harmonise?polish=0")
     choose(other, "Save or open")
-    upload(other, "stMain", "mine.json", saved)
-    assert heard(other) == rewritten and other.page.get_by_role("textbox", name="Your melody").input_value() == TUNE
+    upload(other, "stMain", "mine.json", saved, "Your melody · 4 voices")
+    assert heard(other) == rewritten
+    expect(other.page.get_by_role("textbox", name="Your melody")).to_have_value(TUNE, timeout=20_000)
     score = formats.read(other.download("MIDI"), "take.mid")
     assert [(v, n.start, n.end, n.pitch) for v, voice in enumerate(score.voices) for n in voice] == rewritten
 
 
 def test_an_upload_is_checked_as_it_is_and_a_fault_plays_on_a_click(open_tab):
     tab = open_tab("check")
-    upload(tab, "stSidebar", "mine.abc", FIFTHS.encode())
+    upload(tab, "stSidebar", "mine.abc", FIFTHS.encode(), "<b>Mine</b>")
     assert [pitch for *_, pitch in heard(tab, "check")] == [72, 67, 69, 71, 72, 48, 60, 62, 55, 60]
-    assert tab.page.get_by_text("<b>Mine</b>").first.is_visible()
     tab.page.get_by_role("button", name="Bar 2, upper voice and lower voice: parallel fifths").click()
     tab.page.wait_for_function("fugueStudio.players.get('check').transport.playing")

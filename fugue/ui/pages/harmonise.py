@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import streamlit as st
 
@@ -20,7 +20,7 @@ from fugue.ui.feedback import plain, working
 from fugue.ui.player import player
 from fugue.ui.rework.bench import Bench
 
-PAGE = "harmonise"
+PAGE, SHELF = "harmonise", "harmonisations"
 SOURCES = ("Chorale", "Type", "Upload")
 VOICES = voice_names(4)
 OWN_KEY, ALONE, BEST = "Its own", "Melody alone", "Best guess"
@@ -44,6 +44,14 @@ class Request:
     settings: Settings
     best: bool
 
+    @property
+    def melody(self) -> Score:
+        return replace(self.source, voices=(given_line(self.source, self.voice),), key=self.key or self.source.key)
+
+    @property
+    def quick(self) -> Self:
+        return replace(self, settings=replace(self.settings, polish=0.0), best=False)
+
     def write(self, progress: Progress) -> Score:
         return harmonise(self.source, self.settings, voice=self.voice, key=self.key, best=self.best, progress=progress)
 
@@ -60,13 +68,16 @@ def page() -> None:
         st.segmented_control("Version", VERSIONS, required=True, label_visibility="collapsed", **binding)
     if source == "Type":
         binding = controls.bound("typed", _typed(), partial(_turn_to, "typed"))
-        st.text_area(
-            "Your melody, in note names or ABC", _typed(), height="content", max_chars=20_000, help=TYPING, **binding
-        )
-    if score is None and source == "Upload" and state.project().melody is None:
+        st.text_area("Your melody, in note names or ABC", height="content", max_chars=20_000, help=TYPING, **binding)
+    if score:
+        with st.container():  # As in `_harmonise`, so that the player stays put on the first edit.
+            _show(score)
+    elif source == "Upload" and state.project().melody is None:
         st.info(plain(f"Upload a melody in the sidebar: {piece.FILES}."), icon=":material/upload:")
+    elif _picked("version", VERSIONS) == ALONE:
+        _show(_request().melody)
     else:
-        _show(score or _harmonised())
+        _harmonise(_request())
 
 
 def _controls() -> None:
@@ -90,23 +101,33 @@ def _controls() -> None:
         controls.seed()
 
 
-def _harmonised() -> Score:
-    source, voice, version = _source(), _voice(), _picked("version", VERSIONS)
-    key, settings = None if _picked("key", KEYS) == OWN_KEY else Key.parse(state.choice("key")), _settings()
-    if version == ALONE:
-        return replace(source, voices=(given_line(source, voice),), key=key or source.key)
-    seed = settings.seed if version == BEST else len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(version)
-    request = Request(source, voice, key, replace(settings, seed=seed), version == BEST)
-    with working("Harmonising", on_stop=partial(state.choose, "version", ALONE)) as progress:
-        return takes.remembered("harmonisations", request, partial(request.write, progress))
+def _request() -> Request:
+    version, key, settings = _picked("version", VERSIONS), _picked("key", KEYS), _settings()
+    if version in ALTERNATIVES:
+        settings = replace(settings, seed=len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(version))
+    return Request(_source(), _voice(), None if key == OWN_KEY else Key.parse(key), settings, version == BEST)
 
 
-def _show(score: Score) -> None:
+def _harmonise(request: Request) -> None:
+    """A quick take answers at once, and the one that was asked for follows."""
+    first = request if request in st.session_state.get(SHELF, {}) else request.quick
+    music, live = st.container(), st.container()
+    with live, working("Harmonising", on_stop=partial(state.choose, "version", ALONE)) as progress:
+        score = takes.remembered(SHELF, first, partial(first.write, progress))
+    with music:
+        _show(score, "Quick take" if first == request.quick else "Polished")
+    if first != request and not takes.is_stopped(request):
+        with live, working("Polishing", on_stop=partial(takes.stop, request)) as progress:
+            takes.remembered(SHELF, request, partial(request.write, progress))
+        st.rerun()
+
+
+def _show(score: Score, badge: str = "") -> None:
     st.caption(plain(" · ".join([score.title or "Your melody", summary(score), *score.remarks])))
     if len(score.voices) == 1:
         player(PAGE, score, view="score")
         return
-    rework.workbench(PAGE, score, settings=_settings(), locked_voices=[_voice()], view="score")
+    rework.workbench(PAGE, score, settings=_settings(), locked_voices=[_voice()], badge=badge, view="score")
     export.downloads(PAGE, score)
     original = _source() if _picked("source", SOURCES) == "Chorale" else None
     basses.section(score, _voice(), original)

@@ -24,7 +24,7 @@ TOOLS = {"Rewrite": passage.tool, "Edit notes": notes.tool, "Kept takes": keepin
 def edited(page: str) -> Score | None:
     """The page's music, once its user has worked on it. The page must then show that, and write nothing new."""
     work = state.project().works.get(page)
-    return work and work.score
+    return work.score if work else None
 
 
 def workbench(
@@ -40,31 +40,33 @@ def workbench(
     """Rewrites use `settings`, or the sliders'. `locked_voices` start locked. The other arguments are the player's."""
     bench = Bench.of(page)
     bench.show(Work(score, locked_voices=tuple(locked_voices)), bars, settings or state.settings())
+    is_held = page != CHECK and edited(page) is not None  # The page would otherwise be writing from its sliders.
     faults = marking.visible_faults(bench) if bench.marking else []
     player(
         page,
         _with_locks_shown(score, bench.work.locked_voices) if bench.tool == "Rewrite" else score,
         bars=bench.bars,
-        badge="Edited" if edited(page) else badge,
+        badge="Edited" if is_held else badge,
         marks=marking.marks(bench, faults),
         selection=bench.selection,
         on_select=bench.select,
         note=bench.note if bench.tool == "Edit notes" else None,
         on_note=bench.pick,
+        editing=bench.tool == "Edit notes",
         **shown,
     )
-    _toolbar(bench)
+    _toolbar(bench, is_held)
     if bench.tool:
         with st.container(border=True, key="rework-tool"):
             TOOLS[bench.tool](bench)
     if bench.marking:
         with st.container(key="rework-faults", gap="xsmall"):
             marking.listing(bench, faults)
-    if edited(page) and page != CHECK:
+    if is_held:
         st.caption("Your edited music stays as it is: the sliders act on what you rewrite, or when you start afresh.")
 
 
-def _toolbar(bench: Bench) -> None:
+def _toolbar(bench: Bench, is_held: bool) -> None:
     history = state.history()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control("Rework", list(TOOLS), label_visibility="collapsed", **_bound(bench, "tool"))
@@ -72,7 +74,7 @@ def _toolbar(bench: Bench) -> None:
         st.button("Redo", icon=":material/redo:", disabled=not history.future, on_click=_redo)
         text = "Mark parallels, unresolved notes, false relations and crossings, as a teacher would."
         st.toggle("Mark faults", help=text, **_bound(bench, "marking"))
-        if edited(bench.page) and bench.page != CHECK:
+        if is_held:
             text = (
                 "This is your edited music, saved as you go, and the sliders act only on what you rewrite. "
                 "Start afresh to write from the sliders again; your music goes to the kept takes."

@@ -21,7 +21,9 @@ def takes(bench: Bench) -> None:
             st.markdown(f"**{plain(take.name.strip())}** &nbsp; {plain(about)}", width="stretch")
             is_shown = take.page == bench.page and take.work == bench.work
             text = "Hear it and work on it. Edited music that it replaces is kept too."
-            if st.button("Open", f"open-take-{index}", help=text, disabled=is_shown or take.page not in shell.PAGES):
+            if st.button(
+                "Open take", f"open-take-{index}", help=text, disabled=is_shown or take.page not in shell.PAGES
+            ):
                 state.do(state.project().resume(index))
                 Bench.of(take.page).tool = bench.tool
                 st.switch_page(shell.link(take.page))

@@ -14,11 +14,11 @@ from fugue.ui import controls
 from fugue.ui.player import cue
 from fugue.ui.rework.bench import Bench, Cursor, toasting
 
-VALUES = {"Semiquaver": SIXTEENTH, "Quaver": Fraction(1, 2), "Crotchet": 1, "Minim": 2, "Semibreve": 4, "Breve": 8}
+VALUES = ("semiquaver", "quaver", "crotchet", "minim", "semibreve", "breve")
 LENGTHS = {
-    Fraction(value) * ratio: f"{kind} {name}".strip().capitalize()
-    for name, value in VALUES.items()
-    for kind, ratio in (("", 1), ("dotted", Fraction(3, 2)))
+    SIXTEENTH * 2**doublings * ratio: f"{kind} {name}".strip().capitalize()
+    for doublings, name in enumerate(VALUES)
+    for kind, ratio in (("", Fraction(1)), ("dotted", Fraction(3, 2)))
 } | {Fraction(1, 3): "Triplet quaver", Fraction(2, 3): "Triplet crotchet"}
 
 
@@ -54,12 +54,12 @@ def _place(bench: Bench, cursor: Cursor) -> None:
     steps = {bar.start + step * SIXTEENTH for step in range((bar.end - bar.start) // SIXTEENTH)}
     beats = {_beat_name(bar, time): time for time in sorted({*onsets, *steps, cursor.start})}
     binding = _bound(bench, "voice", names[cursor.voice], lambda name: move(voice=names.index(name)))
-    st.selectbox("Voice", names, cursor.voice, width=130, **binding)
+    st.selectbox("Voice", names, width=130, **binding)
     binding = _bound(bench, "bar", bar.number, lambda number: move(start=bench.score.bar(number).start))
-    st.number_input("Bar", *bench.bars, bar.number, width=125, **binding)
+    st.number_input("Bar", *bench.bars, width=125, **binding)
     beat = _beat_name(bar, cursor.start)
     binding = _bound(bench, "beat", beat, lambda name: move(start=beats[name]))
-    st.selectbox("Beat", beats, list(beats).index(beat), width=100, **binding)
+    st.selectbox("Beat", beats, width=100, **binding)
 
 
 def _sound(bench: Bench, cursor: Cursor) -> None:
@@ -71,14 +71,14 @@ def _sound(bench: Bench, cursor: Cursor) -> None:
     draft = bench.score.with_voices([[Note(cursor.start, cursor.length, cursor.pitch, cursor.alter)]])
     name = pitch_name(bench.score, *bench.note) if bench.note else pitch_name(draft, 0, 0)
     binding = _bound(bench, "pitch", name, respell)
-    st.text_input("Pitch", name, width=75, help="Such as F#4 or Bb3. Middle C is C4.", **binding)
+    st.text_input("Pitch", width=75, help="Such as F#4 or Bb3. Middle C is C4.", **binding)
     for label, semitones in (("♭", -1), ("♯", 1)):
         text = f"A semitone {'higher' if semitones > 0 else 'lower'}."
         st.button(label, help=text, on_click=_shift, args=[bench, semitones])
     lengths = {LENGTHS.get(length, f"{length} crotchets"): length for length in sorted({*LENGTHS, cursor.length})}
     name = next(name for name, length in lengths.items() if length == cursor.length)
     binding = _bound(bench, "length", name, lambda name: _change(bench, length=lengths[name]))
-    st.selectbox("Length", lengths, list(lengths).index(name), width=160, **binding)
+    st.selectbox("Length", lengths, width=160, **binding)
 
 
 def _actions(bench: Bench, voice: int, index: int) -> None:
