@@ -122,7 +122,7 @@ class Score:
 
     @cached_property
     def end(self) -> Fraction:
-        return max((note.end for note in self.notes), default=Fraction(0))
+        return max(self.notes, key=_rough_end).end if any(self.voices) else Fraction(0)
 
     @cached_property
     def bars(self) -> tuple[Bar, ...]:
@@ -165,5 +165,9 @@ class Score:
         return replace(self, voices=tuple(tuple(n for n in voice if n.start < time) for voice in self.voices))
 
 
+def _rough_end(note: Note) -> float:
+    return note.start.numerator / note.start.denominator + note.length.numerator / note.length.denominator
+
+
 def _in_time(note: Note) -> tuple[float, int]:
-    return float(note.start), note.pitch  # Floats compare many times faster than fractions.
+    return note.start.numerator / note.start.denominator, note.pitch  # Floats compare many times faster than fractions.

@@ -12,17 +12,24 @@ TONIC, SECOND, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 5, 7, 11  # In semitones abov
 
 
 def add_cadence(
-    canvas: Canvas, arrival: Fraction, key: Key, *, final: bool = False, major_third: bool | None = None
+    canvas: Canvas,
+    arrival: Fraction,
+    key: Key,
+    *,
+    final: bool = False,
+    broad: bool = False,
+    major_third: bool | None = None,
 ) -> None:
     """Bring the free voices through the dominant to the tonic chord at `arrival`, both in root position.
 
-    A final chord has every voice and lasts to the end of the grid; its third is major unless told otherwise.
+    A broad cadence gives the dominant half a bar and a suspension. A final one is broad, has every voice, and holds
+    its chord to the end of the grid; its third is major unless told otherwise.
     """
     grid, at = canvas.grid, canvas.at(arrival)
     if not 0 < at < len(grid):
         return
     beat, bar = int(grid.beat[at - 1]), int(grid.bar[at - 1])
-    length = bar // 2 if bar % (2 * beat) == 0 and final else beat
+    length = bar // 2 if bar % (2 * beat) == 0 and (final or broad) else beat
     dominant, tonic = slice(max(at - length, 0), at), slice(at, len(grid) if final else at + beat)
     major = (final or not key.minor) if major_third is None else major_third
     for voice, (before, after) in enumerate(_parts(canvas, at, key, 4 if major else 3)):
@@ -31,24 +38,22 @@ def add_cadence(
         _allow(canvas, tonic, voice, [(key.tonic + degree) % 12 for degree in after] + rest)
         if not rest:
             canvas.attack[dominant.start + 1 : tonic.stop, voice] = HOLD
-            canvas.attack[at, voice] = STRIKE
-            canvas.attack[dominant.start, voice] = EITHER
-        if before == [LEADING_NOTE] and length % 2 == 0 and length * grid.step >= 2:
+            canvas.attack[[dominant.start, at], voice] = EITHER, STRIKE
+        if before == [LEADING_NOTE] and length % 2 == 0 and length * grid.step >= 2 and at >= 2 * length:
             _suspend(canvas, dominant, voice, key)
-    if final:
-        canvas.closes = True
+    canvas.closes |= final
 
 
 def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int], list[int]]]:
     """For each voice, the degrees that it may sing in the dominant and in the tonic chord."""
-    voices = canvas.grid.voices
-    parts = [([SECOND, FOURTH, FIFTH], [TONIC, third, FIFTH])] * voices
+    voices, pitch = canvas.grid.voices, canvas.grid.pitch[at - 1 : at + 1]
+    parts = [([SECOND, FIFTH], [TONIC, FIFTH])] * voices
     parts[-1] = ([FIFTH], [TONIC])
-    given = (canvas.grid.pitch[at - 1 : at + 1] - key.tonic) % 12
-    sounding = canvas.grid.pitch[at - 1 : at + 1] > 0
+    given = np.where(pitch > 0, (pitch - key.tonic) % 12, -1)
     wanted = [
-        *([] if (sounding & (given == LEADING_NOTE))[0].any() else [([LEADING_NOTE], [TONIC])]),
-        *([] if (sounding & (given == third))[1].any() else [([SECOND, FOURTH, FIFTH], [third])]),
+        *([] if LEADING_NOTE in given[0] else [([LEADING_NOTE], [TONIC])]),
+        *([] if third in given[1] else [([SECOND, FOURTH, FIFTH], [third])]),
+        *([] if FIFTH in given[1] else [([SECOND, FIFTH], [FIFTH])]),
     ]
     open_voices = [voice for voice in range(max(voices - 1, 1)) if canvas.free[at - 1 : at + 1, voice].all()]
     for voice, part in zip(open_voices, wanted, strict=False):
@@ -57,10 +62,12 @@ def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int
 
 
 def _suspend(canvas: Canvas, dominant: slice, voice: int, key: Key) -> None:
-    """Let the tonic hang over into the dominant before it falls to the leading note."""
-    middle = (dominant.start + dominant.stop) // 2
-    _allow(canvas, slice(dominant.start, middle), voice, [key.tonic])
-    canvas.attack[middle, voice] = STRIKE
+    """Prepare the tonic, and let it hang over into the dominant before it falls to the leading note."""
+    half = (dominant.stop - dominant.start) // 2
+    prepared, resolved = dominant.start - half, dominant.start + half
+    if canvas.free[prepared:resolved, voice].all():
+        _allow(canvas, slice(prepared, resolved), voice, [key.tonic])
+        canvas.attack[prepared + 1 : resolved, voice], canvas.attack[resolved, voice] = HOLD, STRIKE
 
 
 def _allow(canvas: Canvas, steps: slice, voice: int, classes: Iterable[int]) -> None:
