@@ -10,17 +10,19 @@ MINOR = np.array([20, 0.7, 12, 14, 1.3, 11, 1.0, 19, 7, 2.5, 6, 5])
 KEYS = [Key.on(tonic, minor) for minor in (False, True) for tonic in range(12)]
 PROFILES = np.log([np.roll(MINOR / MINOR.sum() if key.minor else MAJOR / MAJOR.sum(), key.tonic) for key in KEYS])
 TONICS = np.array([key.tonic for key in KEYS])
+IS_MINOR = np.array([key.minor for key in KEYS])
 OPENING_NOTES = 24
 
 
-def estimate_key(score: Score, signature: int | None = None) -> Key:
-    """Weigh the pitches of the whole and of the opening, the first and last bass notes, and the signature if known."""
+def estimate_key(score: Score, signature: int | None = None, minor: bool | None = None) -> Key:
+    """Weigh the pitches of the whole and of the opening, the first and last bass notes, and what the file states."""
     notes = sorted(score.notes, key=lambda note: (float(note.start), note.pitch))
     if not notes:
         return Key(signature or 0)
     fit = PROFILES @ (_shares(notes) + 0.3 * _shares(notes[:OPENING_NOTES]))
     fit += 0.2 * (_last_bass(notes) % 12 == TONICS)
     fit += 0.05 * np.isin((notes[0].pitch - TONICS) % 12, (0, 7))
+    fit += 0.008 * ~IS_MINOR if minor is None else 0.1 * (minor == IS_MINOR)
     if signature is not None:
         fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
     return _spelled(KEYS[int(fit.argmax())], sum(note.alter or 0 for note in notes) or signature or 0)

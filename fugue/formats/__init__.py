@@ -1,5 +1,8 @@
 """Music in and out of files. Each format's module is imported only when it is needed."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -52,7 +55,8 @@ def load(source: str | Path, *, repeats: bool = True) -> Score:
 def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     """The suffix of `name` says which format `data` is in; its stem is the title, if the music has none."""
     try:
-        score = import_module(f"{__name__}.{_format(data, Path(name).suffix.lower())}").read(data, repeats)
+        with _without_collection():
+            score = import_module(f"{__name__}.{_format(data, Path(name).suffix.lower())}").read(data, repeats)
     except FugueError as error:
         raise FugueError(f"{name}: {error}") from error
     title = "".join(filter(str.isprintable, " ".join((score.title or Path(name).stem).split())))
@@ -101,6 +105,18 @@ def check_suffix(suffix: str) -> str:
     if dotted not in WRITERS:
         raise FugueError(f"cannot write {suffix or 'a file without a suffix'}; use one of {', '.join(WRITERS)}")
     return dotted
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The garbage collector would walk a long file's elements again and again, and find nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _format(data: bytes, suffix: str) -> str:

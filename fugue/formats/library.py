@@ -29,7 +29,8 @@ def piece(name: str) -> Score:
         [Note(time(start), time(length), pitch, alter, bool(fermata)) for start, length, pitch, alter, fermata in rows]
         for rows in stored["voices"]
     ]
-    metre, tempo = Metre(*map(int, stored["metre"].split("/"))), Tempo(float(stored["tempo"]))
+    numerator, denominator = map(int, stored["metre"].split("/"))
+    metre, tempo = Metre(numerator, denominator), Tempo(float(stored["tempo"]))
     empty = Score((), Key.parse(stored["key"]), (metre,), (tempo,), Fraction(stored["pickup"]), stored["title"])
     return empty.with_voices(voices)
 

@@ -10,6 +10,7 @@ from fugue.score import MAX_BARS, Score, Tempo
 MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
 MAX_NOTES = 50_000
+MAX_AT_ONCE = 100
 LOWEST_PITCH = 12  # C0.
 MAX_PASSES = 16  # Through one repeat.
 MAX_TITLE = 200
@@ -24,6 +25,13 @@ def check_size(size: int) -> None:
 def check_notes(notes: int) -> None:
     if notes > MAX_NOTES:
         raise FugueError(f"the piece is over the limit of {MAX_NOTES:,} notes")
+
+
+def check_at_once(notes: int) -> None:
+    if notes > MAX_AT_ONCE:
+        raise FugueError(
+            f"{notes} notes sound at once, over the limit of {MAX_AT_ONCE}; perhaps they are never released"
+        )
 
 
 def check_bars(bars: float | Fraction) -> None:

@@ -28,7 +28,7 @@ NEW_MUSIC = "New music"
 def write(score: Score, sound: str | None = None) -> bytes:
     """Type 1, with one track per voice, top voice first."""
     ticks = lcm(480, *{time.denominator for note in score.notes for time in note[:2]})
-    midi = symusic.Score(ticks if ticks < 2**15 else 20160)
+    midi: Any = symusic.Score(ticks if ticks < 2**15 else 20160)
 
     def tick(time: Fraction) -> int:
         return (2 * time.numerator * midi.tpq + time.denominator) // (2 * time.denominator)
@@ -36,7 +36,9 @@ def write(score: Score, sound: str | None = None) -> bytes:
     for name, voice in zip(voice_names(len(score.voices)), score.voices, strict=True):
         spans = np.array([(tick(note.start), tick(note.length)) for note in voice], np.int32).reshape(-1, 2)
         pitches = np.array([note.pitch for note in voice], np.int8)
-        notes = symusic.Note.from_numpy(*spans.T.copy(), pitches, np.full_like(pitches, VELOCITY))
+        notes = symusic.Note.from_numpy(
+            spans[:, 0].copy(), spans[:, 1].copy(), pitches, np.full_like(pitches, VELOCITY)
+        )
         midi.tracks.append(symusic.Track(name, timbre_of(sound).program, notes=notes))
     midi.key_signatures.append(symusic.KeySignature(0, score.key.sharps, int(score.key.minor)))
     midi.time_signatures.extend(
@@ -82,7 +84,7 @@ def _parse(data: bytes) -> Any:
     if position > len(data) or len(data) < 14:
         raise FugueError("the MIDI file is cut off")
     try:
-        midi = symusic.Score.from_midi(data, sanitize_data=True)
+        midi: Any = symusic.Score.from_midi(data, sanitize_data=True)
     except (RuntimeError, ValueError, IndexError, OverflowError) as error:
         raise FugueError("the MIDI file is damaged") from error
     if midi.tpq <= 0 or any(len(track.notes) and track.notes.numpy()["time"].min() < 0 for track in midi.tracks):
@@ -142,4 +144,5 @@ def _key(score: Score, midi: Any, finished: bool) -> Key:
     change = next(
         (Fraction(event.time, midi.tpq) for event in events if event.time and event.key != stated.sharps), None
     )
-    return estimate_key(score.before(change) if change else score, None if stated == Key() else stated.sharps)
+    opening = score.before(change) if change else score
+    return estimate_key(opening) if stated == Key() else estimate_key(opening, *stated)

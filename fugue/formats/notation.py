@@ -60,7 +60,7 @@ class Notation:
         limits.check_length(score, max(note.end for line in lines.values() for note in line))
         arranged, separated = self._voices(lines)
         score = replace(score, title=self.title, remarks=(*remarks, *separated)).with_voices(arranged)
-        return replace(score, key=self.key or estimate_key(score, *self.signatures[:1]))
+        return replace(score, key=self.key or estimate_key(score, next(iter(self.signatures), None)))
 
     def _settled(self) -> Iterator[Measure]:
         """Each measure with the metre and tempo that hold in it, so that a repeat can jump to it."""

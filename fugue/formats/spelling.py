@@ -10,8 +10,8 @@ SEMITONES = dict(zip("CDEFGAB", (0, 2, 4, 5, 7, 9, 11), strict=True))
 FLATTEST, SHARPEST = -15, 19  # F double flat and B double sharp.
 CONTEXT = 20  # Notes on either side.
 KEY_WEIGHT = 0.3
-SHARPWARD = 0.7  # Chromatic notes lie on the sharp side of their context more often than on the flat side.
-LEAP_COST = 1.0  # For each fifth by which a melodic interval is remoter than a tritone.
+SHARPWARD = 0.5  # Chromatic notes lie on the sharp side of their context more often than on the flat side.
+LEAVING_COST, ARRIVING_COST = 1.5, 1.0  # Of a step that is augmented or diminished.
 
 
 def spell(score: Score) -> list[np.ndarray]:
@@ -44,14 +44,14 @@ def _estimate(
 ) -> np.ndarray:
     starts = np.array([note.start.numerator / note.start.denominator for note in notes])
     order, window = np.argsort(starts, kind="stable"), np.hanning(2 * CONTEXT + 1)
-    joined = np.diff(starts) > 0  # To the next note of the voice.
+    steps = (np.diff(starts) > 0) & (np.abs(np.diff(pitches)) <= 2)  # To the next note of the voice.
     for _ in range(3):
         centres = np.empty(len(notes))
         centres[order] = np.convolve(places[order] - key, window / window.sum())[CONTEXT:-CONTEXT]
         centres = key + (1 - KEY_WEIGHT) * centres + SHARPWARD
         options = _nearest(pitches, centres) + np.array([[0], [-12], [12]])
         costs = np.abs(options - centres) + 99 * ((options < FLATTEST) | (options > SHARPEST))
-        costs[:, :-1] += 1.5 * LEAP_COST * joined * np.maximum(np.abs(options[:, :-1] - places[1:]) - 6, 0).clip(0, 2)
-        costs[:, 1:] += 0.3 * LEAP_COST * joined * np.maximum(np.abs(options[:, 1:] - places[:-1]) - 6, 0).clip(0, 3)
+        costs[:, :-1] += LEAVING_COST * steps * (np.abs(options[:, :-1] - places[1:]) > 6)
+        costs[:, 1:] += ARRIVING_COST * steps * (np.abs(options[:, 1:] - places[:-1]) > 6)
         places = np.where(known, places, options[costs.argmin(0), np.arange(len(notes))])
     return places

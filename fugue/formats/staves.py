@@ -18,7 +18,7 @@ class Clef(NamedTuple):
 
 
 TREBLE, TENOR_TREBLE, BASS = Clef("G", 2), Clef("G", 2, -1), Clef("F", 4)
-OLD_CLEFS = {TREBLE: 80, Clef("C", 1): 69, Clef("C", 3): 63, Clef("C", 4): 57, BASS: 50}  # And the heights they suit.
+OLD_CLEFS = {TREBLE: 80, Clef("C", 1): 70, Clef("C", 3): 64, Clef("C", 4): 57, BASS: 50}  # And the heights they suit.
 
 
 class Staff(NamedTuple):

@@ -4,7 +4,8 @@ import csv
 import re
 from dataclasses import replace
 from fractions import Fraction
-from itertools import dropwhile, groupby
+from itertools import groupby
+from statistics import median_high
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from fugue.formats.voices import top_first
 from fugue.grid import REST, SIXTEENTH, Grid
 from fugue.score import MAX_VOICES, Note, Score
 
-NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?")
+NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d{1,2})?")
+NOTHING = re.compile(r'[\s,;"]*|#[#\s].*')  # A blank row or a comment.
+MOST_HEADINGS = 20
 REMARK = "A table has no metre or tempo, and cannot tell a repeated note from a held one."
 
 Row = tuple[int, list[str]]  # The number of its line, and its cells.
@@ -39,38 +42,61 @@ def losses(score: Score) -> list[str]:
 
 
 def read(data: bytes, repeats: bool = True) -> Score:
-    columns = _columns(_rows(decode(data)))
-    voices = [notes for column in columns if (notes := _notes(column))]
+    rows = _body(_rows(decode(data)))
+    limits.check_bars(len(rows) / 16)
+    columns = [column for column in _columns(rows) if any(map(NUMBER.fullmatch, column)) and not _counts_rows(column)]
+    lines = [line for line, _ in rows]
+    voices = [notes for column in columns if (notes := _notes(list(map(_pitch, lines, column))))]
     if not voices:
         raise FugueError("the table has no pitched notes")
     if len(voices) > MAX_VOICES:
         raise FugueError(f"the table has {len(voices)} columns of pitches, over the limit of {MAX_VOICES} voices")
     limits.check_notes(sum(map(len, voices)))
-    score = Score((), remarks=(REMARK,)).with_voices(top_first(voices))
+    remarks = [REMARK] + ["Empty cells were read as rests."] * any("" in column for column in columns)
+    remarks += ["Columns without pitches were left out."] * (len(voices) < len(rows[0][1]))
+    score = Score((), remarks=tuple(remarks)).with_voices(top_first(voices))
     return replace(score, key=estimate_key(score))
 
 
 def _rows(text: str) -> list[Row]:
-    """From the first row of numbers on, without blank rows and comments."""
-    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;"\xa0') and line[0] != "#"]
-    lines = list(dropwhile(lambda line: not re.fullmatch(r"[\d\s,;.|\"'+-]*\d[\s,;.|\"']*", line[1]), lines))
-    if not lines:
-        raise FugueError("the file holds no table of pitches: it has no row of numbers")
-    limits.check_bars(len(lines) / 16)
-    separator = next((each for each in "\t;|," if each in lines[0][1].strip()), None)
+    """Without blank rows and comments. The last rows show the separator, since titles may hold any."""
+    lines = [(n, line) for n, line in enumerate(text.splitlines(), 1) if not NOTHING.fullmatch(line)]
+    limits.check_bars((len(lines) - MOST_HEADINGS) / 16)
+    sample = [line.strip(" ") for _, line in lines if NUMBER.search(line)][-5:]
+    separator = next((each for each in "\t;|," if 2 * sum(each in line for line in sample) > len(sample)), None)
     try:
-        return [(n, next(csv.reader([line], delimiter=separator)) if separator else line.split()) for n, line in lines]
+        return [
+            (n, [cell.strip() for cell in next(csv.reader([line], delimiter=separator))] if separator else line.split())
+            for n, line in lines
+        ]
     except csv.Error as error:
         raise FugueError(f"the file is not a table of pitches ({error})") from error
 
 
-def _columns(rows: list[Row]) -> list[list[int]]:
+def _body(rows: list[Row]) -> list[Row]:
+    """Without the titles and headings above, and any words below. A heading may number the columns."""
+    numbers = [sum(bool(NUMBER.fullmatch(cell)) for cell in cells) for _, cells in rows]
+    usual = median_high([count for count in numbers if count] or [0])
+    if not usual:
+        raise FugueError("the file holds no table of pitches: it has no row of numbers")
+    width = median_high(len(cells) for (_, cells), count in zip(rows, numbers, strict=True) if count)
+
+    def is_data(index: int) -> bool:
+        cells = [cell for cell in rows[index][1] if cell]
+        is_plausible = numbers[index] == len(cells) or (2 * numbers[index] >= usual and len(rows[index][1]) == width)
+        is_plausible |= numbers[index] >= max(usual - 1, 2) and len(cells) <= width + 1
+        return is_plausible and cells not in ([*"0123456"[: max(len(cells), 2)]], [*"1234567"[: len(cells)]])
+
+    first = next(filter(is_data, range(len(rows))), 0)
+    return rows[first : max(index for index, count in enumerate(numbers) if count) + 1]
+
+
+def _columns(rows: list[Row]) -> list[list[str]]:
     width = len(rows[0][1])
     for line, cells in rows:
-        if any(cell.strip() for cell in cells[width:]) or any(cell.strip() for cell in rows[0][1][len(cells) :]):
+        if any(cells[width:]) or any(rows[0][1][len(cells) :]):
             raise FugueError(f"line {line} has {len(cells)} columns, not {width}; the table is damaged or cut off")
-    columns = [[(line, cells[at].strip() if at < len(cells) else "") for line, cells in rows] for at in range(width)]
-    return [[_pitch(*cell) for cell in column] for column in columns if not _counts_rows([cell for _, cell in column])]
+    return [[cells[at] if at < len(cells) else "" for _, cells in rows] for at in range(width)]
 
 
 def _counts_rows(cells: list[str]) -> bool:

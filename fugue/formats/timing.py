@@ -69,6 +69,8 @@ def _tidy_ends(starts: np.ndarray, spans: Spans, spread: float) -> np.ndarray:
     lengths = spans[:, 1] - spans[:, 0]
     onsets = np.append(np.unique(starts), np.inf)
     earliest = starts + np.maximum(0.01, lengths - np.minimum(lengths / 3, OVERLAP + spread))
+    heard_next = np.append(starts, np.inf)[np.searchsorted(spans[:, 0], spans[:, 0] + earliest - starts)]
+    earliest = np.where(heard_next > starts, np.minimum(earliest, heard_next), earliest)
     following = onsets[np.searchsorted(onsets, earliest)]
     meant = starts + lengths / np.clip(np.median(lengths / (following - starts)), 0.75, 1)
     after = np.searchsorted(onsets, np.maximum(meant, earliest))
@@ -76,5 +78,6 @@ def _tidy_ends(starts: np.ndarray, spans: Spans, spread: float) -> np.ndarray:
     onset = np.where(meant - nearest[0] <= nearest[1] - meant, *nearest)
     division = np.where(_distance(starts, 4) < 0.001, 4, np.where(_distance(starts, 8) < 0.001, 8, 12))
     on_grid = np.maximum(np.floor(meant * division + 0.6), np.floor(starts * division + 1.001)) / division
+    onset = np.where(lengths < 0.2, following, onset)  # The notes of a trill never overlap.
     latest = meant + OVERLAP + spread
     return np.select([onset <= latest, np.ceil(earliest) <= latest], [onset, np.ceil(earliest)], on_grid)

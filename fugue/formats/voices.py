@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fugue.formats import limits
 from fugue.formats.separation import separate
 from fugue.score import MAX_VOICES, Note
 
@@ -60,9 +61,10 @@ def fold(voices: Lines, strays: Sequence[Note]) -> Lines:
     """Give each stray note to the voice that is nearest in pitch at that time."""
     joined = [list(voice) for voice in voices]
     if strays:
-        times = [float(note.start) for note in strays]
+        times, pitches = np.array([(float(note.start), note.pitch) for note in strays]).T
         tracks = [np.array(sorted((float(note.start), note.pitch) for note in voice)).T for voice in voices]
-        distances = np.abs([np.interp(times, *track) - [note.pitch for note in strays] for track in tracks])
+        distances = np.abs([heard[np.searchsorted(at[1:], times, "right")] - pitches for at, heard in tracks])
+        distances[distances == 0] = np.inf  # One voice cannot sound a pitch twice.
         for note, nearest in zip(strays, distances.argmin(0), strict=True):
             joined[nearest].append(note)
     return joined
@@ -74,5 +76,6 @@ def _sounding_shares(notes: Sequence[Note]) -> np.ndarray:
     times = np.concatenate([starts + lengths, starts])
     order = np.argsort(times, kind="stable")
     sounding = np.repeat([-1, 1], len(notes))[order].cumsum()[:-1]
+    limits.check_at_once(sounding.max())
     durations = np.bincount(sounding, np.diff(times[order]), 3)
     return durations[::-1].cumsum()[::-1] / durations[1:].sum()

@@ -21,10 +21,12 @@ FILES = "MIDI, MusicXML, **kern, ABC or a table of pitches"
 def choose_piece() -> None:
     """One button for the sidebar, which opens the library, the upload and the corrections."""
     with st.popover("Change piece", icon=":material/library_music:", width="stretch"), st.container(width=430):
-        _library()
-        uploader("Or your own score", "piece", state.open_piece)
         understood(state.piece())
-        with st.expander("Correct or transpose"):
+        opening, correcting = st.tabs(["Open", "Correct or transpose"])
+        with opening:
+            _library()
+            uploader("Or your own score", "piece", state.open_piece)
+        with correcting:
             corrections(state.piece(), "piece", state.open_piece)
 
 
@@ -98,4 +100,4 @@ def _attempt(key: str, action: Callable[[], None]) -> None:
 def _refusal(key: str) -> None:
     if cause := st.session_state.get("refusals", {}).get(key):
         with reporting():
-            raise FugueError(f"not changed: {cause}")
+            raise FugueError(f"Nothing was changed. {cause}")

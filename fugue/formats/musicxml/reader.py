@@ -50,7 +50,9 @@ def _unpack(data: bytes) -> bytes:
             if not names:
                 raise FugueError("the archive holds no MusicXML")
             return member(names[0])
-    except (BadZipFile, KeyError, EOFError, RuntimeError, zlib.error) as error:
+    except FugueError:
+        raise
+    except (BadZipFile, KeyError, ValueError, EOFError, OSError, RuntimeError, zlib.error) as error:
         raise FugueError("the compressed file is cut off or damaged") from error
 
 

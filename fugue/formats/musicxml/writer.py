@@ -81,10 +81,7 @@ class Writer:
 
     def document(self) -> str:
         title = escape("".join(filter(str.isprintable, self.score.title)))
-        names = "".join(
-            f'<score-part id="P{number}"><part-name>{part.name}</part-name></score-part>'
-            for number, part in enumerate(self.parts, 1)
-        )
+        names = "".join(_PART.format(number, part.name) for number, part in enumerate(self.parts, 1))
         if len(self.parts) > 1 and len(self.parts[0].staves) == 1:
             bracket = '<part-group type="start"><group-symbol>bracket</group-symbol><group-barline>yes</group-barline>'
             names = f'{bracket}</part-group>{names}<part-group type="stop"/>'
@@ -122,7 +119,7 @@ class Writer:
     def _part(self, number: int, part: Part) -> Iterator[str]:
         yield f'<part id="P{number}">'
         for index, bar in enumerate(self.bars):
-            start, end = self._opening(bar), self._tick(bar.end)
+            start, end = self._opening(bar), self._closing(bar)
             marks = ' implicit="yes"' * (bar.number == 0) + f' id="bar{bar.number}"' * (number == 1)
             yield f'<measure number="{bar.number}"{marks}>'
             if index == 0 or bar.metre[:2] != self.bars[index - 1].metre[:2]:
@@ -145,6 +142,11 @@ class Writer:
         entries = [head.start for voice in self.heads for head in voice[0]]
         plain = self.rhythm(bar.metre).units[-1]
         return min([self._tick(bar.end - self.score.pickup), *entries]) // plain * plain
+
+    def _closing(self, bar: Bar) -> int:
+        """Where it ends: the last bar gives back what the upbeat took."""
+        short = bar.end - self.score.pickup
+        return self._tick(short if bar.number and short == self.score.end > bar.start else bar.end)
 
     def _attributes(self, bar: Bar, opening: Part | None) -> str:
         time = f"<time><beats>{bar.metre.numerator}</beats><beat-type>{bar.metre.denominator}</beat-type></time>"
@@ -173,14 +175,17 @@ class Writer:
     def _staff(self, staff: Staff, number: int, bar: int, start: int, end: int) -> Iterator[str]:
         """One string for each voice that sounds in this bar."""
         heard = [voice for voice in staff.voices if self.heads[voice][bar]]
-        if not heard:
-            place = f"<voice>{4 * number - 3}</voice><staff>{number}</staff>"
-            yield f'<note><rest measure="yes"/><duration>{end - start}</duration>{place}</note>'
+        top = f"<voice>{4 * number - 3}</voice>"
+        if not heard and end - start == self.rhythm(self.bars[bar].metre).bar:
+            yield f'<note><rest measure="yes"/><duration>{end - start}</duration>{top}<staff>{number}</staff></note>'
+        elif not heard:  # Other programs would stretch a bar's rest to the full bar.
+            rests = self._layer([], self.bars[bar], start, end)
+            yield "\n".join(self._chord(*rest, (top, ""), set(), number) for rest in rests)
         signs = self._accidentals([head for voice in heard for head in self.heads[voice][bar] if head.start >= start])
-        for voice in heard:
-            stem = "" if len(heard) == 1 else f"<stem>{'up' if voice == heard[0] else 'down'}</stem>"
-            layer = 4 * number - 3 + staff.voices.index(voice)
-            notes = self._layer(self.heads[voice][bar], self.bars[bar], start, end)
+        for index in heard:
+            stem = "" if len(heard) == 1 else f"<stem>{'up' if index == heard[0] else 'down'}</stem>"
+            layer = 4 * number - 3 + staff.voices.index(index)
+            notes = self._layer(self.heads[index][bar], self.bars[bar], start, end)
             place = f"<voice>{layer}</voice>", f"{stem}<staff>{number}</staff>"
             yield "\n".join(self._chord(*note, place, signs, number) for note in notes)
 
@@ -236,6 +241,12 @@ class Writer:
         return labels + notes
 
 
+_PART = (
+    '<score-part id="P{0}"><part-name>{1}</part-name>'
+    '<score-instrument id="I{0}"><instrument-name>Organ</instrument-name></score-instrument>'
+    '<midi-instrument id="I{0}"><midi-channel>{0}</midi-channel><midi-program>20</midi-program></midi-instrument>'
+    "</score-part>"
+)
 _TIE = '<tie type="{}"/>'
 _TUPLET = "<time-modification><actual-notes>{}</actual-notes><normal-notes>{}</normal-notes></time-modification>"
 

@@ -1,0 +1,51 @@
+"""A musician brings a score, corrects it, and takes the music away."""
+
+from dataclasses import replace
+
+from fugue import formats
+from tests.formats.music import bare
+
+TUNE = formats.load("chorale-c-major")
+TITLE = "<img src=x onerror=alert(1)> **Air** [a](http://example.invalid)"
+
+
+def upload(tab, name, data):
+    tab.page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
+    tab.page.wait_for_timeout(500)
+    return tab.settle()
+
+
+def test_upload_refusal_correction_downloads_and_printing(open_tab):
+    tab = open_tab("?model=dummy&bars=4").click("Change piece")
+    panel = tab.page.get_by_test_id("stPopoverBody")
+    upload(tab, "air.musicxml", formats.encode(replace(TUNE, title=TITLE), ".musicxml"))
+    assert TITLE in panel.inner_text().replace("\u2060", "")
+    assert "4 voices · C major · 3/4 · 16 bars" in panel.inner_text()
+
+    upload(tab, "broken.mid", formats.encode(TUNE, ".mid")[:200])
+    assert "cut off" in panel.inner_text()
+    assert "C major" in panel.inner_text()
+
+    panel.get_by_text("Correct or transpose").click()
+    panel.get_by_role("spinbutton", name="Transpose").fill("2")
+    assert "4 voices · D major" in (tab.click("Apply") and panel.inner_text())
+    tab.page.keyboard.press("Escape")
+
+    midi = formats.read(tab.download("MIDI"), "take.mid")
+    assert midi.voices[0][0].pitch == TUNE.voices[0][0].pitch + 2
+    assert midi.end > TUNE.end
+    assert bare(formats.read(tab.download("MusicXML"), "take.musicxml")) == bare(midi)
+    assert formats.read(tab.download("MIDI of new bars"), "new.mid").end == midi.end - TUNE.end
+
+    tab.page.evaluate(CATCH_PRINTING)
+    tab.click("Print and more")
+    assert tab.download("WAV").startswith(b"RIFF")
+    panel.get_by_role("button", name="Print").click()
+    printed = tab.page.wait_for_function("window.printed").json_value()
+    assert TITLE in printed
+    assert "New" in printed
+
+
+CATCH_PRINTING = """() => document.addEventListener("load", ({ target }) => {
+    if (target.id === "fs-edition") target.contentWindow.print = () => (window.printed = target.contentDocument.body.textContent);
+}, true)"""
