@@ -19,7 +19,7 @@ from common import CORPUS, SHARED, seconds, yardsticks
 from fugue import formats
 from fugue.compose.continuation import continue_piece
 from fugue.compose.settings import Settings
-from fugue.lab.evaluation import evaluate, folds, study_grid
+from fugue.lab.evaluation import Split, evaluate, folds, study_grid
 from fugue.lab.search import Search
 from fugue.models import cache, registry
 from fugue.models.encoding import Classes
@@ -100,15 +100,18 @@ def esn() -> None:
 
 
 def search() -> None:
+    print(f"Ridge search: {CANDIDATES} candidates, five folds, one thread. Target: 3 times as fast, the same scores")
+    _search("shuffled")
+    _search("chronological")
+
+
+def _search(split: Split) -> None:
     from sklearn.linear_model import Ridge as TheirRidge
     from sklearn.model_selection import RandomizedSearchCV
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer
 
-    print(
-        f"Ridge search: {CANDIDATES} candidates, five shuffled folds, one thread. Target: 3 times as fast, same scores"
-    )
-    plan, longest = Search("ridge", "shuffled", CANDIDATES), Ridge(window=400)
+    plan, longest = Search("ridge", split, CANDIDATES), Ridge(window=400)
     classes = longest.classes_ = Classes.of(PITCH)
     windows, width = longest.windows(PITCH), classes.inputs(PITCH[0]).size
 
@@ -124,7 +127,7 @@ def search() -> None:
     ]
     pipeline = make_pipeline(FunctionTransformer(last), TheirRidge(copy_X=False))
     theirs = RandomizedSearchCV(
-        pipeline, grid, n_iter=len(grid), scoring=scorer, refit=False, cv=folds(len(PITCH), "shuffled")
+        pipeline, grid, n_iter=len(grid), scoring=scorer, refit=False, cv=folds(len(PITCH), split)
     )
     trials = []
     with one_thread(), empty_cache(), warnings.catch_warnings():
@@ -133,11 +136,11 @@ def search() -> None:
         other = seconds(lambda: theirs.fit(np.arange(len(PITCH))[:, None], classes.targets(PITCH).astype(float)))
     scores = dict(zip(theirs.cv_results_["param_ridge__alpha"], theirs.cv_results_["mean_test_score"], strict=True))
     gap = max(abs(trial.accuracy - scores[trial.hyperparameters["beta"] ** 2]) for trial in trials)
-    print(f"  {own:.1f} s against {other:.1f} s, {other / own:.1f} times as fast; scores differ by at most {gap:.1e}")
+    print(f"  {split}: {own:.1f} s against {other:.1f} s, {other / own:.1f} times as fast; scores differ by {gap:.1e}")
 
 
 def sizes() -> None:
-    print("Other pieces: the first take and its peak memory, then the next take")
+    print("Other pieces: the peak memory of the first take, which fits; the time of the next")
     bars = PIECE.bar(239).start
     repeats = ([n._replace(start=n.start + i * bars) for i in range(8) for n in v] for v in PIECE.before(bars).voices)
     pieces = {
@@ -153,9 +156,10 @@ def sizes() -> None:
 
 def _cost(piece: Score, model: str) -> str:
     tracemalloc.start()
-    first, peak = seconds(lambda: continue_piece(piece, Settings(model))), tracemalloc.get_traced_memory()[1]
+    continue_piece(piece, Settings(model))
+    peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{model} {first:4.1f} s {peak >> 20:3} MB {seconds(lambda: continue_piece(piece, Settings(model))):.2f} s"
+    return f"{model} {peak >> 20:3} MB {seconds(lambda: continue_piece(piece, Settings(model))):.2f} s"
 
 
 if __name__ == "__main__":

@@ -48,8 +48,9 @@ def section() -> None:
     st.caption("How well the first paper's models predict the next sixteenth of Contrapunctus XIV, bars 1 to 238.")
     place, download = st.empty(), st.container()
     st.subheader("Why shuffling flatters", anchor=False)
-    words, picture = st.columns(2, gap="large")
-    words.markdown(ACCOUNT)
+    with st.grid(2, min_column_width=380):
+        st.markdown(ACCOUNT)
+        picture = st.container()
 
     def draw() -> None:
         rows = [known.get(run) or paper.printed_row(*run) for run in paper.RUNS]

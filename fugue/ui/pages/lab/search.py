@@ -51,18 +51,19 @@ def section() -> None:
         )
     pitch = study_grid(run.piece).pitch
     st.caption(
-        "Which hyperparameters predict this piece best? Each dot is one candidate, scored on five folds. "
+        "Which hyperparameters predict this piece best? Each dot is one candidate, with its spread over five "
+        f"{'reservoirs' if run.in_turn else 'folds'}. "
         "You can stop a search at any time, and resume it later."
     )
     place = st.empty()
     if started:
         _carry_out(run, pitch, place)
-    with place.container():
-        _plots(run, pitch)
     if run.trials:
+        with place.container():
+            _plots(run, pitch)
         _verdict(run, pitch)
     else:
-        st.info("Choose a model in the sidebar, and press **Start**.", icon=":material/arrow_back:")
+        place.info("Choose a model in the sidebar, and press **Start**.", icon=":material/arrow_back:")
 
 
 def _chosen_run() -> Run:
@@ -78,7 +79,7 @@ def _chosen_run() -> Run:
 
 
 def _carry_out(run: Run, pitch: np.ndarray, place: Any) -> None:
-    drawn, due = -1, 0.0
+    drawn, due = 0, 0.0
 
     def watch(share: float, trials: list[Trial]) -> None:
         nonlocal drawn, due
@@ -115,7 +116,7 @@ def _plots(run: Run, pitch: np.ndarray) -> None:
                 height=260,
                 shapes=[baseline],
                 xaxis={"type": "log" if abouts[name].log else "linear", "exponentformat": "power"},
-                yaxis={"range": [0, 1], "tickformat": ".0%"},
+                yaxis={"range": [0, 1.05], "tickformat": ".0%"},
             )
 
 
