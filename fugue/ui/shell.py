@@ -1,11 +1,12 @@
 """What every page has around it: the navigation, the style, the session's work and the way errors are shown."""
 
 import gc
+import sys
 from importlib import import_module
 
 import streamlit as st
 
-from fugue.ui.components import STATIC
+from fugue.ui.components import STATIC, component
 
 PAGES = {
     "compose": "piano",
@@ -24,6 +25,7 @@ def main() -> None:
     st.logo(str(STATIC / "logo.svg"), icon_image=str(STATIC / "icon.svg"), size="large")
     st.html(STATIC / "studio.css")
     page = st.navigation([link(name) for name in PAGES], position="top")
+    component("shell")(key="unseen-shell")
     state.begin()
     with controls.tracking(page.title), feedback.reporting():
         page.run()
@@ -45,5 +47,6 @@ def warm_up() -> None:
     from fugue.ui.pages import compose
 
     threadpool_limits(1)  # The matrices are small, and each browser has a thread already.
+    sys.setswitchinterval(0.001)  # The server answers browsers sooner while a thread is composing.
     compose.warm_up()
     gc.freeze()  # Collections that walk the libraries' objects would cost a slider move a tenth of a second.

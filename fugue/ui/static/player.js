@@ -1,6 +1,5 @@
 // The player. Each lives here under its name, so that it plays on while Streamlit redraws the page around it.
 
-import "./address.js";
 import { button, choice, element, icon, swatch } from "./dom.js";
 import { Music, noteId } from "./music.js";
 import { Roll } from "./roll.js";
