@@ -4,6 +4,7 @@ python scripts/train_separation.py ../shared/corpus
 """
 
 import sys
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from fugue.formats.separation import WEIGHTS, Texture
 from fugue.lab.corpus import HELD_OUT
 from fugue.score import Note, Score
 
-EASY_SHARE = 0.25  # Of the pairs that are no link, so many are trained on, with more weight.
+EASY_SHARE = 0.25  # Of the pairs that are no link, so many are trained on; the bias makes up for it.
 
 
 def versions(score: Score) -> Iterator[list[list[Note]]]:
@@ -40,11 +41,8 @@ def train(pieces: list[tuple[np.ndarray, np.ndarray]], negatives: float) -> list
     random = np.random.default_rng(0)
     kept = [labels | (random.random(labels.shape) < negatives) for _, labels in pieces]
     inputs, labels = (np.concatenate([p[i][keep] for p, keep in zip(pieces, kept, strict=True)]) for i in (0, 1))
-    network = MLPClassifier((64, 32), batch_size=512, learning_rate_init=0.003, alpha=0.003, random_state=0)
-    for epoch in range(10):
-        network.partial_fit(inputs, labels, classes=[False, True])
-        network._optimizer.learning_rate_init *= 0.75
-        print(f"epoch {epoch}: loss {network.loss_:.4f}", flush=True)
+    network = MLPClassifier((96, 48), batch_size=1024, learning_rate_init=0.0015, max_iter=25, random_state=0)
+    network.fit(inputs, labels)
     network.intercepts_[-1] += np.log(negatives)
     return [np.vstack(layer).astype(np.float32) for layer in zip(network.coefs_, network.intercepts_, strict=True)]
 
@@ -60,4 +58,5 @@ def main(folder: str) -> None:
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Stochastic Optimizer")  # It is stopped early on purpose.
     main(sys.argv[1])

@@ -94,7 +94,9 @@ class Texture:
         centres = np.quantile(self.pitch, 1 - (voice + 0.5) / voices)
         own = [self.above[:, None] - voice, self.below[:, None] - voice[::-1], (self.pitch[:, None] - centres) / 6]
         own += [voice == 0, voice == voices - 1, (voice + 0.5) / voices * 2 - 1, np.array(voices / 2 - 2)]
-        return np.stack(np.broadcast_arrays(*own, *(column[:, None] for column in shared)), 2, dtype=np.float32)
+        return np.stack(
+            np.broadcast_arrays(*own, *(np.asarray(column)[:, None] for column in shared)), 2, dtype=np.float32
+        )
 
 
 def separate(lines: Sequence[Sequence[Note]], voices: int) -> list[list[Note]]:

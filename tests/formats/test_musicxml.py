@@ -14,6 +14,7 @@ from fugue.formats.staves import LAYOUTS
 from fugue.score import Key, Metre, Note, Score, Tempo
 from tests.formats.music import bare, line, pitches, scores
 
+C_MAJOR = Key()
 VALUES = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": Fraction(1, 2)}
 
 
@@ -26,7 +27,7 @@ def read(*measures, attributes="<divisions>1</divisions>", **options):
     return formats.read(f"<score-partwise><part>{bars}</part></score-partwise>".encode(), "piece.xml", **options)
 
 
-def written(*notes, metre=(4, 4), key=Key()):
+def written(*notes, metre=(4, 4), key=C_MAJOR):
     root = fromstring(formats.encode(Score((line(*notes),), key, (Metre(*metre),)), ".musicxml"))
     return list(root.iter("note"))
 

@@ -47,5 +47,6 @@ def test_upload_refusal_correction_downloads_and_printing(open_tab):
 
 
 CATCH_PRINTING = """() => document.addEventListener("load", ({ target }) => {
-    if (target.id === "fs-edition") target.contentWindow.print = () => (window.printed = target.contentDocument.body.textContent);
+    if (target.id !== "fs-edition") return;
+    target.contentWindow.print = () => (window.printed = target.contentDocument.body.textContent);
 }, true)"""
