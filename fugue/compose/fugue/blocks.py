@@ -19,7 +19,7 @@ from fugue.compose.fugue.themes import Form, dominant_of, span
 from fugue.errors import FugueError
 from fugue.score import Key
 
-CHANCE = 0.5  # How much worse than the best a choice may easily be.
+CHANCE = 0.8  # How much worse than the best a choice may easily be.
 SHORTLIST = 100
 
 
@@ -54,9 +54,8 @@ class Builder:
                     f"the subject is too wide for voice {voice + 1}" + " on the pedals" * plan.ending.organ_pedals
                 )
             entries.append(entry := found[0].entry)
-            entries += accompany(
-                plan, entry, entries, [*order[:turn][::-1], *([] if opening_partner is None else [opening_partner])]
-            )
+            partners = order[:turn][::-1] or ([] if opening_partner is None else [opening_partner])
+            entries += accompany(plan, entry, entries, partners)
             codetta = turn == 1 and len(order) > 2 and least * plan.stride <= 2 * plan.metre.bar
             onset = entry.onset + least * plan.stride + codetta * plan.metre.bar
         return self._used(Block(tuple(entries), plan.key, exposition=True))

@@ -35,7 +35,8 @@ def problems(plan: Plan, piece: Score) -> list[str]:
 def spoils(plan: Plan, entry: PlannedEntry, cadence: Cadence) -> bool:
     """Does the entry have a note that is foreign to the cadence's dominant or tonic, as either is struck?"""
     is_bass, third = entry.voice == plan.voices - 1, 4 - cadence.key.minor
-    chords = {cadence.arrival - plan.metre.beat: (7, 11, 2, 5, 0), cadence.arrival: (0, third, 7)}
+    dominant = {plan.metre.beat, plan.stride if plan.stride < plan.metre.bar else plan.metre.beat}
+    chords = {cadence.arrival - early: (7, 11, 2, 5, 0) for early in dominant} | {cadence.arrival: (0, third, 7)}
     return any(
         note.start <= time < note.end and (note.pitch - cadence.key.tonic) % 12 not in (chord[:1] if is_bass else chord)
         for note in plan.notes(entry)

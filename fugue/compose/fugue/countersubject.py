@@ -20,7 +20,8 @@ from fugue.compose.settings import Settings
 from fugue.grid import Grid
 from fugue.score import Note, Score
 
-DRAFTS = 5
+DRAFTS = 8
+NOTES_A_BEAT = 1.5
 UNUSABLE = 8.0  # What it costs not to fit above or below the subject, or its answer.
 
 
@@ -33,7 +34,7 @@ def accompany(
     onset = entry.onset + plan.themes[-1].notes[0].start - plan.theme(entry.subject).notes[0].start
     order = list(voices)
     found = fitting(plan, options(plan, COUNTERSUBJECT, [onset], [entry.key], ["upright"], order), others)
-    return [option.entry for option in sorted(found, key=lambda o: o.cost + 2 * order.index(o.entry.voice))[:1]]
+    return [option.entry for option in sorted(found, key=lambda o: o.cost + order.index(o.entry.voice))[:1]]
 
 
 def found_in(score: Score, analysis: Analysis, plan: Plan) -> tuple[Subject, ...]:
@@ -74,8 +75,8 @@ def _duet(plan: Plan, subject: list[Note], answer: list[Note], end: Fraction) ->
     canvas.allowed[strong, 0, (canvas.grid.pitch[strong, 1] + 7) % 12] = False
     canvas.allowed[:, 0, SILENCE] = False
     canvas.keys[canvas.at(answer[0].start) :, 0] = dominant_of(plan.key).tonic
-    busy = len(subject) / float(subject[-1].end - subject[0].start) > 1.5
-    canvas.density[:] = 0.9 if busy else 1.4  # It should move where the subject does not.
+    rate = len(subject) / float((subject[-1].end - subject[0].start) / plan.pulse)
+    canvas.density[:] = np.clip(NOTES_A_BEAT / rate, 0.9, 2.2)  # It should move where the subject does not.
     canvas.ranges, canvas.style = plan.ranges, "fugue"
     return canvas
 
@@ -122,4 +123,5 @@ def _dullness(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
     on_beat = grid[-plan.steps(line[0].start) % plan.steps(plan.pulse) :: plan.steps(plan.pulse)]
     bare = on_beat.pitch.all(axis=1) & np.isin(np.ptp(on_beat.pitch, axis=1) % 12, (0, 5, 7))
     together = grid.onset.all(axis=1).sum() / len(line)
-    return float(4 * max(together, 0.4) + 5 * (~on_beat.onset.any(axis=1)).mean() + 5 * bare.mean())
+    still = 1 - min(grid.onset.any(axis=1).mean() * plan.steps(plan.pulse) / NOTES_A_BEAT, 1)
+    return float(4 * max(together, 0.4) + 4 * (~on_beat.onset.any(axis=1)).mean() + 5 * still + 5 * bare.mean())

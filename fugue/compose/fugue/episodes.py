@@ -100,8 +100,8 @@ def _support(plan: Plan, room: Room, above: list[Line], period: int, direction: 
     costs = friction([line.strand for line in lines], [*played, *room.around], plan).sum(axis=1)
     costs += [line.cost / 2 for line in lines]
     tried = np.argsort(costs)[: 2 * DUETS_TRIED]
-    textures = 2 * texture_costs([played, *([*played, lines[index].strand] for index in tried)], plan)
-    costs = np.append(0, costs[tried] + textures[1:] - textures[0])
+    textures = _added_texture(plan, [*played, *room.around], [[lines[index].strand] for index in tried])
+    costs = np.append(0, costs[tried] + 2 * textures)
     return float(costs.min()), [lines[tried[best - 1]]] if (best := costs.argmin()) else []
 
 
@@ -109,19 +109,24 @@ def _duet(plan: Plan, room: Room, lines: list[Line], motif: Motif) -> tuple[floa
     """A line that has the motif at least twice, with the one that best follows it."""
     strands = [line.strand for line in lines]
     costs = friction(strands, room.around, plan).sum(axis=1) + [line.cost for line in lines]
-    costs += [1.0 * (len(room.windows) > 2 and s.voice == max(room.windows)) for s in strands]  # Kept for support.
+    if len(room.windows) > 2:  # The top voice is heard best, and the lowest is wanted for support.
+        costs += [(strand.voice == max(room.windows)) - 1.5 * (strand.voice == min(room.windows)) for strand in strands]
     repeats = np.array([len(line.pitches) for line in lines]) >= 2 * len(motif.steps) - 1
     leaders = [index for index in np.argsort(costs).tolist() if repeats[index] and costs[index] < 0][:DUETS_TRIED]
     if not leaders:
         return FORBIDDEN, []
     both = 1.5 * friction([strands[index] for index in leaders], strands, plan) + costs[leaders, None] + costs
     phases, voices = np.array([[line.spans[-1, 0] % motif.period, line.strand.voice] for line in lines]).T
-    both += 3.5 * (phases[leaders, None] == phases) + FORBIDDEN * (voices[leaders, None] == voices)  # Better by turns.
+    both += 4.0 * (phases[leaders, None] == phases) + FORBIDDEN * (voices[leaders, None] == voices)  # Better by turns.
     duets = [[leaders[0]], *([leader, row.argmin()] for leader, row in zip(leaders, both, strict=True))]
-    pedal = [strand for strand in room.around if strand.voice == plan.voices and room.on_dominant]
-    textures = texture_costs([[*(strands[index] for index in duet), *pedal] for duet in duets], plan)
+    textures = _added_texture(plan, room.around, [[strands[index] for index in duet] for duet in duets])
     totals = textures + np.array([costs[leaders[0]], *both.min(axis=1)])
     return float(totals.min()), [lines[index] for index in duets[totals.argmin()]]
+
+
+def _added_texture(plan: Plan, there: Sequence[Strand], additions: list[list[Strand]]) -> np.ndarray:
+    costs = texture_costs([there, *([*there, *added] for added in additions)], plan)
+    return costs[1:] - costs[0]
 
 
 def _lines(plan: Plan, room: Room, motif: Motif, direction: int, fewest: int = 4) -> Iterator[Line]:

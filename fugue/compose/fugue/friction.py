@@ -74,13 +74,20 @@ def _table(
     for i in range(len(heads)):
         for j in range(len(other_heads)):
             a, b = heads[i], other_heads[j]
-            if a[0] == b[0]:  # A free note must come between them, to make the join.
-                table[i, j] = FORBIDDEN * (max(a[1], b[1]) <= min(a[1] + a[4], b[1] + b[4]))
+            if a[0] == b[0]:
+                table[i, j] = _join(cells, a, others, b, beat) if a[1] <= b[1] else _join(others, b, cells, a, beat)
             elif a[0] < b[0]:
                 table[i, j] = _pair(cells, a, others, b, beat, stride, bass)
             else:
                 table[i, j] = _pair(others, b, cells, a, beat, stride, bass)
     return table
+
+
+@njit(cache=True)
+def _join(first: np.ndarray, a: np.ndarray, second: np.ndarray, b: np.ndarray, beat: int) -> float:
+    """Of two lines in one voice. A free note must come between them, and one cannot bridge a wide leap."""
+    between, leap = b[1] - a[1] - a[4], abs(first[a[3] + a[4] - 1, PITCH] + a[2] - second[b[3], PITCH] - b[2])
+    return FORBIDDEN if between <= 0 else 0.4 * max(leap - 5, 0) * (between <= beat)
 
 
 @njit(cache=True)
@@ -116,7 +123,7 @@ def _pair(high: np.ndarray, a: np.ndarray, low: np.ndarray, b: np.ndarray, beat:
 @njit(cache=True)
 def _spacing(gap: int, upper: int, widest: int) -> float:
     """The cost of a beat's crossing, unison, hollow, or muddy closeness in the bass."""
-    return 0.5 * (gap < 0) + 0.15 * (gap == 0) + 0.2 * (gap > widest) + 0.2 * (gap < 7 and upper < 50)
+    return 0.5 * (gap < 0) + 0.15 * (gap == 0) + 0.2 * (gap > widest) + 0.3 * (gap < 7 and upper < 52)
 
 
 @njit(cache=True)
@@ -141,7 +148,7 @@ def _clash(interval: int, high: np.ndarray, low: np.ndarray, on_bass: bool, on_b
     """The cost of an interval as it is struck."""
     apart = abs(high[FIFTHS] - low[FIFTHS])
     lasts = min(high[LEFT], low[LEFT]) / beat
-    cost = 4.0 if apart == 7 or apart >= 10 else 0.5 * lasts * (apart >= 8)  # Augmented and diminished intervals.
+    cost = 4.0 if apart == 7 or apart >= 10 else 0.8 * lasts * (apart >= 8)  # Augmented and diminished intervals.
     harsh = interval in (1, 2, 10, 11)
     weight = (
         1.3 if interval in (1, 11) else 1.0 if harsh else 0.25 if interval == 6 else 0.5 * (interval == 5) * on_bass

@@ -86,8 +86,8 @@ class Plan:
 
     @cached_property
     def pulse(self) -> Fraction:
-        """The beat by which dissonances are measured: alla breve, it is still the quarter note."""
-        return self.metre.beat / 2 if self.metre.beat == 2 else self.metre.beat
+        """The beat by which dissonances are measured: alla breve and in 6/4, it is still the quarter note."""
+        return Fraction(1) if self.metre.beat in (2, 3) else self.metre.beat
 
     @cached_property
     def stride(self) -> Fraction:
@@ -122,6 +122,18 @@ class Plan:
             gaps.append(Span(heard, entry.onset))
             heard = max(heard, self.span(entry).end)
         return tuple(gap for gap in [*gaps, Span(heard, self.last_chord)] if gap.end - gap.start >= self.metre.bar)
+
+    @cached_property
+    def returns(self) -> tuple[Cadence, ...]:
+        """Where a long episode gives way, with no cadence, to an entry that starts on a note of its tonic chord."""
+        found = []
+        for start, end in (episode for episode in self.episodes if episode.end < self.last_chord):
+            entry = next(entry for entry in self.entries if entry.onset == end)
+            in_chord = (self.shape(entry)[0].pitch - entry.key.tonic) % 12 in (0, 4 - entry.key.minor, 7)
+            has_cadence = any(start < cadence.arrival <= end for cadence in self.cadences)
+            if in_chord and not has_cadence and end - start >= 2 * self.metre.bar:
+                found.append(Cadence(end - (end - self.start) % self.stride, entry.key))
+        return tuple(found)
 
     @cached_property
     def keys(self) -> tuple[tuple[Fraction, Key], ...]:

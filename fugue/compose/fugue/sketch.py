@@ -31,10 +31,12 @@ class Sketch:
         if plan.pedal:
             self._add(plan.voices - 1, [_pedal_note(plan, plan.pedal)])
         self._wait_in_expositions()
-        for entry in plan.entries:
-            if entry.subject != COUNTERSUBJECT:
-                self._rest_before(entry)
-        self._add_sequences(np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        for entry in (entry for entry in plan.entries if entry.subject != COUNTERSUBJECT):
+            to_come = float((plan.end - entry.onset) / (plan.end - plan.start))  # Rests shorten as the texture builds.
+            self._rest_before(entry, 1 + int(to_come * (plan.voices - 1) + rng.random() / 2))
+        self._drop_scraps()
+        self._add_sequences(rng)
 
     def at(self, time: Fraction) -> int:
         return self.plan.steps(time - self.plan.start)
@@ -57,11 +59,11 @@ class Sketch:
                 start = self.at(section.start + after_cadence * plan.stride)
                 self._silence(voice, start, self.at(min(onsets, default=section.start)))
 
-    def _rest_before(self, entry: PlannedEntry) -> None:
-        """From just after a strong beat, as far as the other voices can carry the music; longer if they are many."""
+    def _rest_before(self, entry: PlannedEntry, half_bars: int) -> None:
+        """From just after a strong beat, as far as the other voices can carry the music."""
         plan, stop, voice = self.plan, self.at(entry.onset), entry.voice
         stride, beat = plan.steps(plan.stride), plan.steps(plan.pulse)
-        earliest = stop - plan.steps(max(plan.voices - 1, 2) * max(plan.stride, Fraction(2)) + plan.pulse)
+        earliest = stop - plan.steps(half_bars * max(plan.stride, Fraction(2)) + plan.pulse)
         starts = [start for start in range(max(earliest, beat), stop) if start % stride == beat % stride]
         for start in [*starts, max(stop - beat, 0)]:
             others = (np.delete(self.cells[start:stop], voice, axis=1) != SILENT).sum(axis=1)
@@ -72,13 +74,25 @@ class Sketch:
                 self._silence(voice, start, stop)
                 return
 
+    def _drop_scraps(self) -> None:
+        """A voice does not come in for a mere bar between two rests."""
+        for voice, notes in enumerate(self.piece.voices):
+            was_resting = not notes or notes[-1].end < self.plan.start
+            silent = np.concatenate([[was_resting], self.cells[:, voice] == SILENT, [False]])
+            for start, stop in runs(self.cells[:, voice] == FREE).tolist():
+                is_short = stop - start <= self.plan.steps(self.plan.metre.bar + self.plan.pulse)
+                if is_short and silent[start] and silent[stop + 1] and not self.closing[start:stop].any():
+                    self._silence(voice, start, stop)
+
     def _add_sequences(self, rng: np.random.Generator) -> None:
         """One for each episode, each time on a motif not yet used."""
         plan, everything = self.plan, motifs(self.plan)
         around, unused = [*strands_of(plan.entries, plan), *_pedal_strands(plan)], list(everything)
         for part in (part for episode in plan.episodes for part in self._parts(episode)):
             on_dominant = plan.pedal is not None and part.start >= plan.pedal.start
-            room = Room(self._windows(part), plan.key_at(part.start), around, on_dominant)
+            first, last = self.at(part.start), self.at(part.end + plan.pulse)
+            near = [strand for strand in around if first - len(strand.cells) <= strand.start <= last]
+            room = Room(self._windows(part), plan.key_at(part.start), near, on_dominant)
             motif, lines = sequence(plan, room, unused if len(unused) > 3 else everything, rng)
             unused = [each for each in unused if each != motif]
             for line in lines:
@@ -86,10 +100,11 @@ class Sketch:
                 around.append(line.strand)
 
     def _parts(self, episode: Span) -> list[Span]:
-        """The episode, parted at the pedal point and every few bars, without the way into each cadence."""
+        """The episode, parted at the pedal point and every few bars, without the way into each cadence and entry."""
         plan, parts, start = self.plan, [], max(episode.start, self.piece.end)
         arrivals = [*(cadence.arrival for cadence in plan.cadences), plan.last_chord]
         gaps = [Span(arrival - plan.stride - 2 * plan.pulse, arrival + plan.pulse) for arrival in arrivals]
+        gaps += [Span(arrival - 2 * plan.pulse, arrival + plan.stride) for arrival, _ in plan.returns]
         gaps += [Span(plan.pedal.start - plan.pulse, plan.pedal.start)] if plan.pedal else []
         for gap in [*sorted(gap for gap in gaps if gap.start < episode.end), Span(episode.end, episode.end)]:
             while gap.start - start > 7 * plan.metre.bar:
@@ -120,7 +135,7 @@ def runs(mask: np.ndarray) -> np.ndarray:
 
 
 def _pedal_note(plan: Plan, span: Span) -> Note:
-    low = plan.compass[-1][0] + 4
+    low = plan.compass[-1][0] + 2
     return Note(span.start, span.end - span.start, low + (plan.key.tonic + 7 - low) % 12, new=True)
 
 

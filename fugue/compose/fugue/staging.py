@@ -39,9 +39,12 @@ def stage(plan: Plan, piece: Score, seed: int) -> Canvas:
     if plan.pedal:  # The harmony over it has the leading note.
         canvas.allowed[canvas.at(plan.pedal.start) :, :, (plan.key.tonic - 2) % 12] = False
     _end_phrases(canvas.attack[new], sketch)
+    for arrival, key in plan.returns:
+        _prepare(canvas, plan, arrival, key)
     for arrival, key in plan.cadences:
         _close(canvas, plan, arrival, key)
     _close(canvas, plan, plan.last_chord, plan.key)
+    canvas.repose = np.arange(len(canvas.grid)) >= canvas.at(plan.last_chord)
     canvas.allowed[new, :, SILENCE] &= _may_rest(sketch)
     return canvas
 
@@ -50,11 +53,25 @@ def _close(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
     """The bass comes to the dominant afresh, from a note that can prepare it."""
     final = arrival == plan.last_chord
     major_third = plan.ending.major_third or not key.minor if final else None
-    add_cadence(canvas, arrival, key, final=final, major_third=major_third)
+    add_cadence(canvas, arrival, key, final=final, broad=True, major_third=major_third)
     bound = ~canvas.allowed[: canvas.at(arrival), -1, key.tonic]
     for dominant, _ in runs(bound)[-1:].tolist():
-        preparing = [(key.tonic + degree) % 12 for degree in (0, 2, 4 - key.minor, 5, 6, 9 - key.minor)]
-        canvas.allowed[max(dominant - plan.steps(plan.pulse), 0) : dominant, -1] = np.isin(np.arange(13), preparing)
+        canvas.allowed[max(dominant - plan.steps(plan.pulse), 0) : dominant, -1] = _only(
+            key, 0, 2, 4 - key.minor, 5, 6, 9 - key.minor
+        )
+
+
+def _prepare(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
+    """An entry comes in on its tonic chord, after a dominant, in whatever position."""
+    before, at, third = canvas.at(arrival - plan.pulse), canvas.at(arrival), 4 - key.minor
+    canvas.allowed[before, :-1] = _only(key, 7, 11, 2, 5, 0)
+    canvas.allowed[before, -1] = _only(key, 7, 11, 2, 5)
+    canvas.allowed[at, -1] = _only(key, 0, third)
+
+
+def _only(key: Key, *degrees: int) -> np.ndarray:
+    """A row of `canvas.allowed`."""
+    return np.isin(np.arange(SILENCE + 1), [(key.tonic + degree) % 12 for degree in degrees])
 
 
 def _bar_false_relations(canvas: Canvas, new: slice, reach: int) -> None:

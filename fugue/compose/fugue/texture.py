@@ -16,8 +16,8 @@ IS_CHORD = (np.arange(4096)[:, None] & ~np.array(_BITS) == 0).any(axis=1)  # By 
 
 def texture_costs(textures: Sequence[Sequence[Strand]], plan: Plan) -> np.ndarray:
     """Low where the beats are chords, with a third or a sixth over the lowest note and no fourth."""
-    if not textures:
-        return np.zeros(0)
+    if not any(textures):
+        return np.zeros(len(textures))
     beat = plan.steps(plan.pulse)
     pitch = _pitches(textures, beat)
     on_beats = pitch[:, :, ::beat]
@@ -26,7 +26,7 @@ def texture_costs(textures: Sequence[Sequence[Strand]], plan: Plan) -> np.ndarra
     chords = np.bitwise_or.reduce(np.where(sounding, 1 << above, 0), axis=1)
     bare = (sounding.sum(axis=1) > 2) & (chords & 0b1100011000 == 0)
     faults = 0.3 * ~IS_CHORD[chords] + 0.15 * (chords >> 5 & 1) + 0.15 * bare
-    return faults.sum(axis=1) + 5 * beyond_two_hands(pitch).sum(axis=1) / beat
+    return faults.sum(axis=1) + 10 * beyond_two_hands(pitch).sum(axis=1) / beat
 
 
 def beyond_two_hands(pitch: np.ndarray) -> np.ndarray:
