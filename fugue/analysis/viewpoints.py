@@ -18,6 +18,10 @@ LONGEST_NOTE = 8  # Quarter notes.
 WIDEST_LEAP = 24  # Semitones.
 WIDEST_GAP = 48
 
+_MAJOR = np.array([1, 0.03, 0.8, 0.03, 0.8, 0.7, 0.08, 1, 0.04, 0.7, 0.06, 0.6])
+_MINOR = np.array([1, 0.03, 0.8, 0.9, 0.06, 0.8, 0.05, 1, 0.5, 0.2, 0.4, 0.4])
+CONSONANCE = np.array([0.7, 0.05, 0.1, 1, 1, 0.5, 0.15, 0.9, 1, 1, 0.12, 0.05])
+
 Events = tuple[np.ndarray, np.ndarray]
 
 
@@ -117,3 +121,19 @@ def hazards(lengths: np.ndarray) -> np.ndarray:
     """From a histogram of lengths: the chance that a note which has lasted so long ends there."""
     lasting = lengths[::-1].cumsum()[::-1]
     return lengths / np.where(lasting > 0, lasting, 1)
+
+
+def habits(piece: Grid) -> dict[str, np.ndarray]:
+    """What tonal music does in general, for each viewpoint, as weights up to 1."""
+    bar, beat = int(piece.bar[-1]), int(piece.beat[-1])
+    part = beat // 3 if beat % 3 == 0 and beat * piece.step != 1 else max(beat // 2, 1)  # The beat's first division.
+    steps, leaps, gaps = np.arange(bar), np.arange(WIDEST_LEAP + 1), np.arange(WIDEST_GAP + 1)
+    length = np.zeros(len(LENGTH.labels(piece)))
+    length[np.minimum([part, beat, 2 * beat], len(length) - 1)] = 1, 1, 0.3
+    return {
+        "length": length,
+        "position": np.select([steps == 0, steps % beat == 0, steps % part == 0], [1, 0.6, 0.1], 0.01),
+        "pitch_class": np.roll(_MINOR if piece.key.minor else _MAJOR, piece.key.tonic),
+        "melodic": np.select([leaps == 0, leaps <= 2, leaps <= 5, np.isin(leaps, (7, 12))], [0.1, 1, 0.1, 0.04], 0.005),
+        "harmonic": CONSONANCE[gaps % 12] * np.exp(-(((gaps - 8) / 16) ** 2)),
+    }

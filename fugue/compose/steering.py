@@ -7,7 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from fugue.analysis.viewpoints import VIEWPOINTS, WIDEST_GAP, WIDEST_LEAP, hazards, histograms, shares
+from fugue.analysis.viewpoints import (
+    CONSONANCE,
+    VIEWPOINTS,
+    WIDEST_GAP,
+    habits,
+    hazards,
+    histograms,
+    shares,
+)
 from fugue.compose.canvas import SILENCE, Canvas
 from fugue.compose.draw import Tables
 from fugue.compose.settings import Settings
@@ -21,10 +29,6 @@ TRIAL_QUARTERS = 120
 HABIT = 4  # The weight, in notes, of general habits beside the piece's own counts. It matters only to short pieces.
 UNRESOLVED = 0.05
 PACE = 16.0  # The odds on ending a note change by this factor at each end of the length slider.
-
-_MAJOR = np.array([1, 0.03, 0.8, 0.03, 0.8, 0.7, 0.08, 1, 0.04, 0.7, 0.06, 0.6])
-_MINOR = np.array([1, 0.03, 0.8, 0.9, 0.06, 0.8, 0.05, 1, 0.5, 0.2, 0.4, 0.4])
-_CONSONANCE = np.array([0.7, 0.05, 0.1, 1, 1, 0.5, 0.15, 0.9, 1, 1, 0.12, 0.05])
 
 Counts = dict[str, np.ndarray]
 
@@ -57,14 +61,14 @@ def adjusted(tables: Tables, piece: Grid, settings: Settings) -> Tables:
         """With `against`, low values also undo what the model does of itself."""
         return table**value * favoured ** (against * (value - 1)) if value < 1 else table * favoured ** (value - 1)
 
-    aims, habits, pace = _aims(piece), _habits(piece), PACE**-settings.length_bias
+    aims, usual, pace = _aims(piece), habits(piece), PACE**-settings.length_bias
     favourites = (aims["pitch_class"] / aims["pitch_class"].max()).clip(0.05) ** 2
     slid_tables = Tables(
         length=tables.length * pace,
-        position=slid(tables.position, settings.position, habits["position"]),
+        position=slid(tables.position, settings.position, usual["position"]),
         pitch_class=slid(tables.pitch_class, settings.pitch_class, favourites, against=0.3),
-        melodic=slid(tables.melodic, settings.melody, habits["melodic"]),
-        harmonic=slid(tables.harmonic, settings.harmony, np.resize(_CONSONANCE, WIDEST_GAP + 1)),
+        melodic=slid(tables.melodic, settings.melody, usual["melodic"]),
+        harmonic=slid(tables.harmonic, settings.harmony, np.resize(CONSONANCE, WIDEST_GAP + 1)),
         rests=tables.rests * [min(1 / pace, 1), 1],
         unresolved=tables.unresolved**settings.harmony,
     )
@@ -106,27 +110,11 @@ def _counts(grid: Grid, like: Grid) -> Counts:
 
 def _aims(piece: Grid) -> Counts:
     counts = _counts(piece, piece)
-    aims = {name: counts[name] + HABIT * shares(habit) for name, habit in _habits(piece).items()}
+    aims = {name: counts[name] + HABIT * shares(habit) for name, habit in habits(piece).items()}
     exits, entries = counts["rests"][0] + [0.1, 1]
     notes, waiting = counts["rests"][1] + [HABIT, piece.beat[-1]]
     return aims | {
         "rests": np.array([[min(exits, notes / 2), max(entries, waiting / len(aims["length"]))], [notes, waiting]])
-    }
-
-
-def _habits(piece: Grid) -> Counts:
-    """What tonal music does in general, for each viewpoint, as weights up to 1."""
-    bar, beat = int(piece.bar[-1]), int(piece.beat[-1])
-    part = beat // 3 if beat % 3 == 0 and beat * piece.step != 1 else max(beat // 2, 1)  # The beat's first division.
-    steps, leaps, gaps = np.arange(bar), np.arange(WIDEST_LEAP + 1), np.arange(WIDEST_GAP + 1)
-    length = np.zeros(len(VIEWPOINTS[0].labels(piece)))
-    length[np.minimum([part, beat, 2 * beat], len(length) - 1)] = 1, 1, 0.3
-    return {
-        "length": length,
-        "position": np.select([steps == 0, steps % beat == 0, steps % part == 0], [1, 0.6, 0.1], 0.01),
-        "pitch_class": np.roll(_MINOR if piece.key.minor else _MAJOR, piece.key.tonic),
-        "melodic": np.select([leaps == 0, leaps <= 2, leaps <= 5, np.isin(leaps, (7, 12))], [0.1, 1, 0.1, 0.04], 0.005),
-        "harmonic": _CONSONANCE[gaps % 12] * np.exp(-(((gaps - 8) / 16) ** 2)),
     }
 
 
