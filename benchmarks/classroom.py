@@ -59,8 +59,8 @@ def lesson(number: int, server: Server, until: float) -> tuple[int, list[str]]:
             expected = {(float(note.start), note.pitch) for note in take.notes if note.new}
             shown = {(note["start"], note["pitch"]) for note in tab.notes("compose") if note["isNew"]}
             own_tuning = query.get("hyperparameters") == (tuning if query.get("model") == "esn" else None)
-            if shown != expected or not own_tuning or tab.page.locator("h1").inner_text() != name:
-                wrong.append(f"{name} saw something else at {query}")
+            if (title := tab.page.locator("h1").inner_text()) != name or shown != expected or not own_tuning:
+                wrong.append(f"{name} saw {title}, with {len(shown - expected)} unexpected notes, at {query}")
             wrong += tab.problems() + tab.page.get_by_test_id("stAlertContentError").all_inner_texts()
             checked += 1
     return checked, wrong

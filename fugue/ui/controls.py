@@ -78,8 +78,7 @@ def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disa
     """These sliders, each with its line of help below it or, unless `explained`, in a tooltip."""
     for name in names:
         label, low, high, text = SLIDERS[name]
-        value = getattr(state.settings(), name)
-        binding = setting(name, float(_default_power() if value is None else value))
+        binding = _power_binding() if name == "power" else setting(name, float(getattr(state.settings(), name)))
         with st.container(key=f"{'explained' if explained else 'brief'}-{name}"):
             st.slider(
                 label,
@@ -124,9 +123,12 @@ def mode() -> None:
     st.selectbox("Choice of notes", list(MODES), format_func=MODES.__getitem__, help=text, **setting("mode"))
 
 
-def _default_power() -> float:
-    model = state.settings().model
-    return registry.default_power(model if model in registry.names() else Settings.model)
+def _power_binding() -> dict[str, Any]:
+    """A slider for each model's default, so that a late message about one is not taken for a move of the next."""
+    settings = state.settings()
+    default = registry.default_power(settings.model if settings.model in registry.names() else Settings.model)
+    value = default if settings.power is None else settings.power
+    return bound(f"power-{default:g}", float(value), lambda new: state.adjust(power=new))
 
 
 def _next_take(page: str) -> None:

@@ -14,8 +14,19 @@ ROOT = Path(__file__).parents[2]
 FUGUE = ["-c", "import sys, fugue.cli; sys.exit(fugue.cli.main())"]
 STUDIO = [*FUGUE, "studio", "--no-browser", "--port"]
 PATIENCE_MS = 180_000  # The first run fits models and compiles.
+# A busy server may take a while to begin a run, so the page is not idle until its last message has had an answer.
+WATCH = """{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.asked = performance.now();
+        window.idleSince = null;
+        this.answered ??= this.addEventListener('message', () => (window.asked = window.idleSince = null)) ?? true;
+        return send.call(this, message);
+    };
+}"""
 IDLE = """() => {
-    const isIdle = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    const isIdle = !(window.asked && performance.now() - window.asked < 10_000)
+        && document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
         && document.querySelector('[data-testid=stMainBlockContainer] [data-testid=stElementContainer]');
     window.idleSince = isIdle ? window.idleSince ?? performance.now() : null;
     return isIdle && performance.now() - window.idleSince > 300;
@@ -62,6 +73,7 @@ class Tab:
     def __init__(self, page, url):
         self.page, self.url, self._problems = page, url, []
         page.set_default_timeout(30_000)
+        page.add_init_script(WATCH)
         page.on("pageerror", lambda error: self._problems.append(f"script error: {error.stack}"))
         page.on("request", self._check_request)
 
