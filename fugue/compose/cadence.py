@@ -39,9 +39,10 @@ def add_cadence(
         if not rest:
             canvas.attack[dominant.start + 1 : tonic.stop, voice] = HOLD
             canvas.attack[[dominant.start, at], voice] = EITHER, STRIKE
-        if before == [LEADING_NOTE] and length % 2 == 0 and length * grid.step >= 2 and at >= 2 * length:
+        if before == [LEADING_NOTE] and length * grid.step >= 2 and at >= 2 * length:
             _suspend(canvas, dominant, voice, key)
     canvas.closes |= final
+    canvas.repose[tonic] |= final and grid.voices > 1
 
 
 def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int], list[int]]]:
@@ -63,8 +64,9 @@ def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int
 
 def _suspend(canvas: Canvas, dominant: slice, voice: int, key: Key) -> None:
     """Prepare the tonic, and let it hang over into the dominant before it falls to the leading note."""
-    half = (dominant.stop - dominant.start) // 2
-    prepared, resolved = dominant.start - half, dominant.start + half
+    length = dominant.stop - dominant.start
+    unit = length // (2 if (length * canvas.grid.step).numerator % 3 else 3)
+    prepared, resolved = dominant.start - unit, dominant.stop - unit
     if canvas.free[prepared:resolved, voice].all():
         _allow(canvas, slice(prepared, resolved), voice, [key.tonic])
         canvas.attack[prepared + 1 : resolved, voice], canvas.attack[resolved, voice] = HOLD, STRIKE

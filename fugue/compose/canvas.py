@@ -34,10 +34,10 @@ class Canvas:
     attack: np.ndarray  # int8 (steps, voices): EITHER, STRIKE a note here, or HOLD whatever came before.
     keys: np.ndarray  # int8 (steps, 2): the tonic, and 1 for minor.
     density: np.ndarray  # float (steps,): the rate of notes wanted, as a multiple of the piece's own.
+    repose: np.ndarray  # bool (steps,): where a triad in root position must sound.
     ranges: tuple[tuple[int, int], ...] | None = None  # Each voice's lowest and highest pitch; None is the piece's.
     style: Literal["fugue", "chorale"] | None = None  # None lets the piece speak for itself.
     closes: bool = False  # Whether the piece ends where the grid does.
-    repose: np.ndarray | None = None  # bool (steps,): where a triad in root position must sound.
 
     @classmethod
     def of(
@@ -57,9 +57,14 @@ class Canvas:
             spans = note_spans(score.voices[voice], step, touched=True)
             for first, after in spans[spans[:, 1] > start // step].tolist():
                 free[first:after, voice] = False
+        return cls.over(score, grid, free)
+
+    @classmethod
+    def over(cls, score: Score, grid: Grid, free: np.ndarray) -> Canvas:
+        """With no limits yet."""
         keys = np.tile(np.array([score.key.tonic, score.key.minor], np.int8), (len(grid), 1))
-        allowed = np.ones((*free.shape, SILENCE + 1), bool)
-        return cls(score, grid, free, allowed, np.zeros(free.shape, np.int8), keys, np.ones(len(grid)))
+        allowed, attack = np.ones((*free.shape, SILENCE + 1), bool), np.zeros(free.shape, np.int8)
+        return cls(score, grid, free, allowed, attack, keys, np.ones(len(grid)), np.zeros(len(grid), bool))
 
     def at(self, time: Fraction) -> int:
         """The step that starts at this time."""

@@ -16,7 +16,7 @@ from fugue.analysis.viewpoints import (
     histograms,
     shares,
 )
-from fugue.compose.canvas import SILENCE, Canvas
+from fugue.compose.canvas import Canvas
 from fugue.compose.draw import Tables
 from fugue.compose.settings import Settings
 from fugue.compose.writer import Writer
@@ -131,5 +131,4 @@ def _trial_canvas(piece: Grid) -> Canvas:
         beat=np.pad(piece.beat, cells[0], "edge"),
     )
     free = np.pad(np.zeros(piece.pitch.shape, bool), cells, constant_values=True)
-    allowed, attack = np.ones((*free.shape, SILENCE + 1), bool), np.zeros(free.shape, np.int8)
-    return Canvas(Score(()), grid, free, allowed, attack, np.zeros((len(grid), 2), np.int8), np.ones(len(grid)))
+    return Canvas.over(Score(()), grid, free)

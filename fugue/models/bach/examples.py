@@ -1,0 +1,56 @@
+"""Real music as the choices that the model would have had to make, for training and for evaluation."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fugue.grid import Grid
+from fugue.models.bach.candidates import CANDIDATE_SLOTS, WIDEST_LEAP, describe_candidates
+from fugue.models.bach.context import CONTEXT_SLOTS, describe_context
+from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft, blank_draft, open_step, usual_registers, write
+from fugue.models.bach.kernels import kernel
+from fugue.models.bach.sheet import ONSET, PITCH, Hints, cells_of, make_sheet
+
+LEAPS = 2 * WIDEST_LEAP + 1
+EXAMPLE = np.dtype([(name, np.int64) for name in ("step", "voice", "anchor", "sounding", "action", "leap", "row")])
+
+
+class Examples(NamedTuple):
+    choices: np.ndarray  # EXAMPLE (cells,). `leap` counts from the lowest candidate; `row` is in `candidates`, or -1.
+    contexts: np.ndarray  # uint8 (cells, CONTEXT_SLOTS)
+    candidates: np.ndarray  # uint8 (rows, LEAPS, CANDIDATE_SLOTS)
+
+
+def examples_of(grid: Grid, given: np.ndarray, hints: Hints, asked: np.ndarray, pitched: np.ndarray) -> Examples:
+    """One example for each free cell that is `asked` about, with candidates for those that are also `pitched`."""
+    draft = blank_draft(make_sheet(grid, given, hints), usual_registers(grid.voices))
+    asked = asked & ~given
+    found = Examples(
+        np.zeros(asked.sum(), EXAMPLE),
+        np.zeros((asked.sum(), CONTEXT_SLOTS), np.uint8),
+        np.zeros(((asked & pitched).sum(), LEAPS, CANDIDATE_SLOTS), np.uint8),
+    )
+    _replay(draft, cells_of(grid), asked, np.ascontiguousarray(pitched), found)
+    return found
+
+
+@kernel
+def _replay(draft: Draft, cells: np.ndarray, asked: np.ndarray, pitched: np.ndarray, found: Examples) -> None:
+    index, row, p = 0, 0, np.int64(0)
+    for t in range(len(cells)):
+        open_step(draft, p, t)
+        for v in range(cells.shape[1] - 1, -1, -1):  # The bass chooses first.
+            line, cell = draft.lines[p, v], np.int64(cells[t, v])
+            if asked[t, v]:
+                describe_context(draft, p, t, v, found.contexts[index])
+                choice = found.choices[index]
+                choice.step, choice.voice, choice.anchor, choice.sounding = t, v, line.anchor, line.pitch > 0
+                choice.action = STRIKE if cell >= ONSET else HOLD if cell == line.pitch else STOP
+                choice.leap, choice.row = (cell & PITCH) - line.anchor + WIDEST_LEAP, -1
+                if pitched[t, v]:
+                    pitches = np.arange(LEAPS) + line.anchor - WIDEST_LEAP
+                    describe_candidates(draft, p, t, v, pitches, found.candidates[row])
+                    choice.row, row = row, row + 1
+                index += 1
+            if not draft.sheet[t].given[v]:
+                write(draft, p, t, v, cell)
