@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -46,11 +47,11 @@ class Lines:
     def __getitem__(self, rows: slice) -> Lines:
         return Lines(self.start[rows], self.end[rows], self.pitch[rows], self.voice[rows], self.index[rows])
 
-    @property
+    @cached_property
     def time(self) -> np.ndarray:
         return self.start % VOICE_APART
 
-    @property
+    @cached_property
     def after_rest(self) -> np.ndarray:
         return self.start > np.append(-1, self.end[:-1])
 
@@ -67,9 +68,15 @@ def tolerance(notes: np.ndarray | int) -> np.ndarray:
     return 0.3 + 0.13 * np.asarray(notes)
 
 
-def match(melody: Lines, lines: Lines, *, inverted: bool = False, stretch: float = 1) -> Matches:
-    """Places are lined up on the second note, because an entry often shortens or lengthens its first."""
-    firsts = np.flatnonzero(np.diff(lines.voice) == 0)
+def match(
+    melody: Lines, lines: Lines, *, inverted: bool = False, stretch: float = 1, among: np.ndarray | None = None
+) -> Matches:
+    """Places are lined up on the second note, because an entry often shortens or lengthens its first.
+
+    `among` limits the rows at which a place may start.
+    """
+    firsts = np.arange(len(lines) - 1) if among is None else among[among < len(lines) - 1]
+    firsts = firsts[lines.voice[firsts] == lines.voice[firsts + 1]]
     head = _compare(melody[: HEAD + 1], lines, firsts, inverted, stretch)
     return _compare(melody, lines, firsts[head.errors[:, -1] <= HEAD_ERRORS], inverted, stretch)
 

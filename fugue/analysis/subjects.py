@@ -19,6 +19,7 @@ Form = Literal["real", "tonal", "inverted", "augmented", "diminished"]
 
 NAMES = ("I", "II", "III", "IV", "V", "VI")
 FEWEST_NOTES, MOST_NOTES = 4, 80
+LONGEST_EXPOSITION = 64  # In bars.
 FORMS: dict[Form, tuple[bool, float]] = {
     "real": (False, 1),
     "inverted": (True, 1),
@@ -68,7 +69,8 @@ def _notes(score: Score, melody: Lines) -> tuple[Note, ...]:
 def _discover(score: Score, lines: Lines) -> Iterator[Lines]:
     if len(score.voices) < 2 or len(lines) < 2 * FEWEST_NOTES:
         return
-    openings = sorted(np.flatnonzero(lines.after_rest).tolist(), key=lines.time.__getitem__)
+    openings = np.flatnonzero(lines.after_rest)
+    openings = openings[np.argsort(lines.time[openings], kind="stable")]
     first = next(filter(None, (_subject_at(row, score, lines) for row in openings[:2])), None)
     if first is None:
         return
@@ -78,11 +80,22 @@ def _discover(score: Score, lines: Lines) -> Iterator[Lines]:
     for row in openings:
         if lines.time[row] <= exposed or any(((rows[:, 0] <= row) & (row < rows[:, -1])).any() for rows in known):
             continue
-        melody = _subject_at(row, score, lines)
+        melody = _subject_at(row, score, lines) if _is_taken_up(row, openings, score, lines) else None
         if melody and _is_new_subject(rows := _statements(melody, lines), known, exposed, score, lines):
             known += [rows, _statements(melody, lines, inverted=True)]
             earliest = rows[0]
             yield lines[earliest[0] : earliest[-1] + 1] if (np.diff(earliest) == 1).all() else melody
+
+
+def _is_taken_up(row: int, openings: np.ndarray, score: Score, lines: Lines) -> bool:
+    """A quick test: do other phrases soon start like this one?"""
+    head, later = lines[row : row + FEWEST_NOTES + 1], lines.time[openings] - lines.time[row]
+    if len(head) <= FEWEST_NOTES or head.voice[0] != head.voice[-1]:
+        return False
+    soon = openings[(later > 0) & (later < LONGEST_EXPOSITION * TICKS * float(score.metres[0].bar))]
+    return bool(
+        (match(head, lines, among=soon).errors[:, -1] <= tolerance(len(head))).sum() >= min(len(score.voices), 4) - 2
+    )
 
 
 def _statements(melody: Lines, lines: Lines, *, inverted: bool = False) -> np.ndarray:
@@ -93,7 +106,7 @@ def _statements(melody: Lines, lines: Lines, *, inverted: bool = False) -> np.nd
 
 
 def _is_new_subject(rows: np.ndarray, known: list[np.ndarray], exposed: int, score: Score, lines: Lines) -> bool:
-    """Is it long, new, and taken up by one voice after another, at the fifth, mostly after rests?"""
+    """Is it long, new, and taken up by one voice after another, mostly after rests?"""
     voices = min(len(score.voices), 4)
     first, last = rows[: voices + 1, 0], rows[: voices + 1, -1]
     length = lines.time[last[0]] - lines.time[first[0]]

@@ -40,6 +40,8 @@ def page() -> None:
     with notices:
         score = rework.edited(PAGE) or (plan and _written(plan, asked))
     with result:
+        if score and (score.title, len(score.voices)) != (asked.piece.title, len(asked.piece.voices)):
+            analysis, plan = Analysis(), None  # A kept take of another fugue.
         _listen(score or asked.piece, analysis, plan if score else None)
 
 

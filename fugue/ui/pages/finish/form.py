@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import plotly.graph_objects as go
+import streamlit as st
 
 from fugue.analysis.subjects import Analysis, find_subjects
 from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Plan
@@ -135,7 +136,7 @@ def _bars(piece: Score, rows: Sequence[tuple[float, Fraction, Fraction, str]]) -
         "textposition": "inside",
         "insidetextanchor": "middle",
         "textangle": 0,
-        "textfont_color": GREY,
+        "textfont_color": _ink(),
     }
     return go.Bar(
         y=[row[0] for row in rows],
@@ -147,6 +148,11 @@ def _bars(piece: Score, rows: Sequence[tuple[float, Fraction, Fraction, str]]) -
         hoverinfo="text",
         **text,
     )
+
+
+def _ink() -> str:
+    """Plotly would choose a text colour by a bar's own, even if the bar is mostly see-through."""
+    return "#c4c7ce" if st.context.theme.type == "dark" else "#55585f"
 
 
 def _bar(piece: Score, time: Fraction) -> float:

@@ -47,7 +47,7 @@ def _button(label: str, melodies: Sequence[tuple[Note, ...]], enabled: bool) -> 
 def _selected(piece: Score) -> tuple[Note, ...]:
     """The piece's notes from the first selected to the last, in the voice that has most of them."""
     bench = Bench.of(PAGE)
-    if not bench.selection or not bench.selection.notes:
+    if not bench.selection or not bench.selection.notes or len(bench.score.voices) != len(piece.voices):
         return ()
     voice = mode(voice for voice, _ in bench.selection.notes)
     shown = bench.score.voices[voice]
