@@ -92,7 +92,8 @@ def measure_class(minutes: float) -> None:
             peak = max(peak, megabytes(server))
             time.sleep(0.2)
     checked, wrong = sum(each.result()[0] for each in lessons), [w for each in lessons for w in each.result()[1]]
-    print(*wrong, sep="\n")
+    for each in wrong:
+        print(each)
     report(
         f"Foreign music or errors, {PUPILS} browsers, {minutes:g} min",
         f"{len(wrong)} in {checked} takes",

@@ -38,6 +38,7 @@ def bound(key: str, value: Any, apply: Callable[[Any], None]) -> dict[str, Any]:
     """The arguments that make a widget show `value`, and hand what its user chooses to `apply`.
 
     A widget that the browser has is left alone while it is right, or it would jump back under a quick hand.
+    Not for use in a popover: while that is closed, its widgets hear of no change.
     """
     session, shown = st.session_state, st.session_state.setdefault("shown", {})
     is_there = key in session and key in session.get("drawn", ())
@@ -84,6 +85,7 @@ def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disa
                 label,
                 float(low),
                 float(high),
+                st.session_state[binding["key"]],  # What a slider shows if it loads too late to be told.
                 step=0.05,
                 help=None if explained else text,
                 disabled=name in disabled,

@@ -10,7 +10,16 @@ from fugue.project import Project
 
 MAX_SEED = 999_999
 SETTINGS = {"model": str, "seed": int, "mode": str, "hyperparameters": tuple, **dict.fromkeys(SLIDERS, float)}
-CHOICES = {"piece": str, "bars": int, "from_bar": int, "tempo": int, "cadence": bool, "models": str, "raw": bool}
+CHOICES = {
+    "piece": str,
+    "bars": int,
+    "from_bar": int,
+    "tempo": int,
+    "cadence": bool,
+    "models": str,
+    "raw": bool,
+    "blind": bool,
+}
 
 
 def write(project: Project) -> dict[str, str]:

@@ -31,12 +31,13 @@ def test_models_stand_side_by_side_with_the_sliders_of_compose(open_tab):
     raw = list(csv.DictReader(io.StringIO(tab.settle().download("CSV").decode("utf-8-sig"))))
     assert float(raw[1]["distance"]) > 2 * float(rows[1]["distance"])
 
+    ridge = [note for note in tab.notes("compare-ridge") if note["isNew"]]
+    assert [note for note in tab.click("Rework").notes("compose") if note["isNew"]] == ridge
+
 
 def test_the_blind_test_hides_the_authors_until_it_is_marked(open_tab):
-    tab = open_tab("compare?models=bach,dummy&raw=true&bars=1&piece=fugue-c-minor")
-    page = tab.page
-    page.get_by_role("tab", name="Blind test").click()
-    tab.settle().click("Start the test")
+    tab = open_tab("compare?models=bach,dummy&raw=true&blind=true")
+    page = tab.click("Start the test").page
     assert "Dummy" not in page.get_by_test_id("stMain").inner_text()
     guesses = page.get_by_role("radio", name="A model").all()
     for guess in guesses:

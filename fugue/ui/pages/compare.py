@@ -5,7 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from fugue.models import registry
-from fugue.ui import controls, export, piece, state, takes
+from fugue.project import Work
+from fugue.ui import controls, export, piece, shell, state, takes
 from fugue.ui.blind import blind_test
 from fugue.ui.charts import Line, charts
 from fugue.ui.feedback import plain, reporting, working
@@ -13,6 +14,8 @@ from fugue.ui.player import player
 from fugue.ui.ranking import ranking
 from fugue.ui.takes import Request, Take
 from fugue.ui.theme import DASHES, PALETTE
+
+TABS = ("Side by side", "Blind test")
 
 
 def page() -> None:
@@ -24,7 +27,10 @@ def page() -> None:
         return
     request, mode = takes.current(), "raw" if state.choice("raw") else "steered"
     requests = [replace(request, settings=state.settings_for(model)).having(mode=mode) for model in models]
-    side_by_side, blind = st.tabs(["Side by side", "Blind test"], key="compare-tab", on_change="rerun")
+    binding = controls.bound(
+        "compare-tab", TABS[state.choice("blind", False)], lambda tab: state.choose("blind", tab == TABS[1])
+    )
+    side_by_side, blind = st.tabs(TABS, **binding)
     if blind.open:
         with blind:
             blind_test([request.settings for request in requests])
@@ -93,9 +99,18 @@ def _listen(request: Request, take: Take) -> None:
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{plain(label)}**", width="stretch")
+            text = "Take this music to Compose, to edit it or rewrite a passage."
+            if st.button("Rework", f"to-compose-{model}", text, type="tertiary", icon=":material/edit:"):
+                _rework(model, take)
             export.button("MIDI", f"compare-{model}", replace(score, title=f"{label}, {score.title}"), ".mid")
         badge = takes.badge(request if takes.is_written(request) else request.quick)
         player(f"compare-{model}", score, bars=take.bars_heard(2), badge=badge, compact=True)
+
+
+def _rework(model: str, take: Take) -> None:
+    state.choose_model(model)
+    state.do(state.project().start_afresh("compose").with_work("compose", Work(take.score)))
+    st.switch_page(shell.link("compose"))
 
 
 def _line(request: Request, take: Take) -> Line:

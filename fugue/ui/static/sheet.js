@@ -3,6 +3,7 @@
 import { choice, element, offer, watchPointer } from "./dom.js";
 
 const RUN_BARS = 48;
+const PADLOCK = "m-80 0h20v-30a60 60 0 0 1 120 0v30h20v120h-160zm48 0h64v-30a32 32 0 0 0-64 0z";
 const FAULT = "#e5484d";
 
 export class Sheet {
@@ -146,9 +147,10 @@ export class Sheet {
       drawing.append(ring);
       ring.append(shape("title", "", {}, note.mark.label));
     }
-    const frame = { x: x - 50, y: y - 50, width: width + 100, height: height + 100 };
-    if (note.locked) drawing.append(shape("rect", "fs-added fs-lock", frame));
-    const top = Math.min(stavesBox([drawing.closest(".staff")]).y, drawing.getBBox().y) - 70;
+    const staff = stavesBox([drawing.closest(".staff")]);
+    const below = `M${x + width / 2} ${Math.max(staff.y + staff.height, y + height) + 150}`;
+    if (note.locked) drawing.append(shape("path", "fs-added fs-lock", { d: below + PADLOCK }));
+    const top = Math.min(staff.y, drawing.getBBox().y) - 70;
     if (isNamed) drawing.append(shape("text", "fs-added fs-label", { x, y: top }, note.group.name));
   }
 
