@@ -11,7 +11,7 @@ from time import monotonic
 from fugue.errors import FugueError
 
 ENOUGH_SCORES = 100  # To learn counterpoint from nothing.
-FRESH_EPOCHS, FURTHER_EPOCHS = 40, 12
+FRESH_EPOCHS, FURTHER_EPOCHS = 48, 12
 
 
 def add_commands(commands: _SubParsersAction) -> None:

@@ -17,7 +17,7 @@ from fugue.models.bach.outline import OUTLINE_SHAPES, outline_logits
 from fugue.score import Score
 from fugue.storage import atomic
 
-NETWORK = Recipe(rate=1e-3, table_decay=1.5, matrix_decay=0.5, feature_dropout=0.25, unit_dropout=0.25)
+NETWORK = Recipe(rate=1e-3, table_decay=1.5, matrix_decay=0.5, feature_dropout=0.28, unit_dropout=0.28)
 OUTLINE = Recipe(rate=3e-3, table_decay=1, matrix_decay=1, feature_dropout=0.45, unit_dropout=0.25)
 ONWARD = NETWORK._replace(rate=2e-4, table_decay=0, matrix_decay=0, warm_up=5)  # Keeps what it knew.
 BATCH = 1024

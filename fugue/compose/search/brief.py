@@ -42,6 +42,7 @@ TASTE = np.dtype(
         ("steered", np.float64),  # 0 leaves the model to itself.
         ("strictness", np.float64),  # Scales the cost of a dissonance.
         ("blend", np.float64),  # The cost of a beat that is no chord.
+        ("spacing", np.float64),  # The cost of more than an octave between two upper voices.
         ("keyboard", np.float64),  # 1 where two hands must be able to play it.
         ("imitation", np.float64),  # How hard a motif pulls.
         ("rests", np.float64),  # The share wanted.
@@ -97,6 +98,7 @@ def _tastes(canvas: Canvas, settings: Settings) -> np.ndarray:
     taste["power"] = 1000 if settings.mode == "likeliest" else settings.power or 1
     taste["strictness"] = min(settings.harmony, 1) ** 2
     taste["blend"] = min(settings.harmony, 1) * (0.4 if chorale else 0.2)
+    taste["spacing"] = 1.5 * chorale
     taste["foreign"] = (0.1 if chorale else 0.05) + 0.5 * max(1 - settings.pitch_class, 0)
     taste["rests"], taste["keyboard"] = manner.share_of_rests(canvas), manner.is_keyboard(canvas)
     taste["ranges"][: grid.voices], taste["comfort"][: grid.voices] = manner.ranges(canvas)

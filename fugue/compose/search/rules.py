@@ -173,6 +173,7 @@ def _chord_cost(draft: Draft, brief: Brief, p: int, t: int, v: int, pitch: int, 
     for u, other in enumerate(chord):
         if other and (struck or draft.lines[p, u].since == t):
             cost += 3.0 * ((other - pitch) * (u - v) > 0) + 0.7 * (other == pitch)
+            cost += taste.spacing * (abs(u - v) == 1 and max(u, v) < len(chord) - 1 and abs(other - pitch) > 12)
         if clash(pitch, other):
             lasting = not struck and on_beat and t - max(draft.lines[p, u].since, draft.lines[p, v].since) >= here.beat
             cost += taste.strictness * (ROUGH * ending + 2.0 * lasting)
