@@ -92,13 +92,7 @@ class Builder:
         return self._used(Block((entry, *counter), entry.key))
 
     def combination(self, subjects: Sequence[str], key: Key, form: Form = "upright", lead: str = "") -> Block | None:
-        """The `lead` subject would rather be on top, or else in the bass, where it is heard best."""
-        hidden = [0, *[4] * (self.plan.voices - 2), 1]
-        found = [
-            Combination(cost + sum(hidden[entry.voice] for entry in entries if entry.subject == lead), entries)
-            for cost, entries in find_combinations(self.plan, subjects, key, [form])[:SHORTLIST]
-        ]
-        return self._choose(found, key)
+        return self._choose(find_combinations(self.plan, subjects, key, [form]), key, lead)
 
     def stretto(self, subject: str, key: Key) -> Block | None:
         """Of three voices if that is nearly as clean as one of two; the closer the better."""
@@ -121,20 +115,28 @@ class Builder:
             if entries[0][:2] == last[:2] and entries[0].key == last.key and len(found) < 20:
                 moved = tuple(e._replace(onset=e.onset - entries[0].onset + last.onset) for e in entries)
                 found.append(Combination(cost + friction(strands_of(moved, plan), heard, plan).sum(), moved))
-        block = self._choose([each for each in found if each.cost < FORBIDDEN], last.key)
+        block = self._choose([each for each in found if each.cost < FORBIDDEN], last.key, self.any_of(subjects))
         return block and exposition._replace(entries=(*before, *block.entries))
 
     def bars(self, block: Block) -> int:
         """Up to the barline at which its last note has begun."""
         return -((self.plan.start - max(self.plan.span(entry).end for entry in block.entries)) // self.plan.metre.bar)
 
+    def any_of(self, subjects: Sequence[str]) -> str:
+        return subjects[self.rng.integers(len(subjects))]
+
     def _turn(self, turn: int) -> tuple[Key, Form]:
         return (dominant_of(self.plan.key), "answer") if turn % 2 else (self.plan.key, "upright")
 
-    def _choose(self, found: Sequence[Combination], key: Key) -> Block | None:
+    def _choose(self, found: Sequence[Combination], key: Key, lead: str = "") -> Block | None:
+        """The `lead` subject would rather be on top, or else in the bass, where it is heard best."""
         if not found:
             return None
-        costs = [cost + self._staleness(entries) for cost, entries in found[:SHORTLIST]]
+        hidden = [0, *[4] * (self.plan.voices - 2), 1]
+        costs = [
+            cost + self._staleness(entries) + sum(hidden[entry.voice] for entry in entries if entry.subject == lead)
+            for cost, entries in found[:SHORTLIST]
+        ]
         return self._used(Block(found[self._draw(costs)].entries, key))
 
     def _staleness(self, entries: tuple[PlannedEntry, ...]) -> float:

@@ -15,7 +15,7 @@ from fugue.compose.fugue.texture import texture_costs
 from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
 from fugue.score import Key
 
-BEAM = 600
+BEAM = 400
 TOGETHER = 3  # Bars within which all the subjects of a combination enter.
 BEYOND_RANGE = 3  # Semitones by which an entry may leave its voice's range.
 

@@ -62,7 +62,7 @@ def written_for(plan: Plan, theme: Subject, seed: int) -> tuple[Subject, ...]:
     end = max(answer[-1].start, second.onset + plan.metre.bar + plan.pulse)  # A very short subject is outlasted.
     canvas = _duet(duet, subject, answer, end)
     shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=True))
-    takes = (fill(canvas, Settings(seed=seed * DRAFTS + draft)).voices[0] for draft in range(DRAFTS))
+    takes = (fill(canvas, Settings(seed=seed * DRAFTS + draft, polish=0.6)).voices[0] for draft in range(DRAFTS))
     lines = [[note for note in take if subject[-1].end < note.start <= end] for take in takes]
     return _best(plan, theme, [_moved(line, -delay, shift) for line in lines])
 

@@ -17,7 +17,7 @@ from fugue.grid import REST, SIXTEENTH, Grid, note_spans
 from fugue.score import Score
 
 ROUNDS = 5  # All but the first are for grave faults alone.
-BLEMISHES = 5  # How many other places are tried, at the default polish.
+BLEMISHES = 4  # How many other places are tried, at the default polish.
 GRAVE = 20
 WEIGHTS: dict[Callable[[Grid], np.ndarray], float] = {
     faults.unresolved_dissonances: 3,

@@ -127,7 +127,7 @@ def _with_main_theme(builder: Builder, analysis: Analysis, lead_in: int, bars: i
     if last is None:
         raise FugueError("these subjects do not combine with the main theme; check how they are marked")
     _, dominant, subdominant, *_ = related_keys(plan.key)
-    key, lead = subdominant if rng.random() < 0.7 else dominant, everything[rng.integers(len(everything))]
+    key, lead = subdominant if rng.random() < 0.7 else dominant, builder.any_of(everything)
     inverted = builder.combination(everything, key, "inverted", lead)
     builder.stated.update(2 * [(entry.subject, entry.voice) for entry in analysis.entries[-len(own) :]])  # Just heard.
     closing = builder.combination(own, [plan.key, subdominant, dominant][rng.integers(3)])

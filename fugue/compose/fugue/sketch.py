@@ -68,7 +68,7 @@ class Sketch:
         for start in [*starts, max(stop - beat, 0)]:
             others = (np.delete(self.cells[start:stop], voice, axis=1) != SILENT).sum(axis=1)
             closing, entering = self.closing[start:stop], (self.cells[start:stop] == GIVEN).any(axis=1)
-            wanted = np.where(closing, 3, np.minimum(3 - entering, plan.voices - 1))
+            wanted = np.where(closing, 3, np.minimum(3 - entering * (half_bars > 2), plan.voices - 1))
             is_free = (self.cells[start:stop, voice] != GIVEN).all()
             if is_free and (others >= wanted).all() and not (closing.any() and voice == plan.voices - 1):
                 self._silence(voice, start, stop)

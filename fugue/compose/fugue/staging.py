@@ -36,6 +36,7 @@ def stage(plan: Plan, piece: Score, seed: int) -> Canvas:
     canvas.ranges, canvas.style = plan.compass, "fugue"
     _bar_false_relations(canvas, new, plan.steps(plan.pulse) // 2)
     _bar_tritones(canvas, new)
+    _bar_doubled_leading_notes(canvas, new)
     if plan.pedal:  # The harmony over it has the leading note.
         canvas.allowed[canvas.at(plan.pedal.start) :, :, (plan.key.tonic - 2) % 12] = False
     _end_phrases(canvas.attack[new], sketch)
@@ -83,6 +84,12 @@ def _bar_false_relations(canvas: Canvas, new: slice, reach: int) -> None:
         classes = (pitch + other_form)[steps, voice] % 12
         for other, shift in product(set(range(canvas.grid.voices)) - {voice}, (-reach, 0, reach)):
             canvas.allowed[new][(steps + shift).clip(0, len(pitch) - 1), other, classes] = False
+
+
+def _bar_doubled_leading_notes(canvas: Canvas, new: slice) -> None:
+    pitch, leading = canvas.grid.pitch[new], (canvas.keys[new, 0] - 1) % 12
+    steps = np.flatnonzero(((pitch != REST) & (pitch % 12 == leading[:, None])).any(axis=1))
+    canvas.allowed[new][steps, :, leading[steps]] = False
 
 
 def _bar_tritones(canvas: Canvas, new: slice) -> None:
