@@ -68,7 +68,9 @@ def lesson(number: int, server: Server, until: float) -> tuple[int, list[str]]:
 
 def act(tab: Tab, luck: random.Random) -> None:
     def elsewhere() -> None:
-        tab.visit(luck.choice(["Harmonise", "Check", "Compare", "Finish"]), settle=False).page.wait_for_timeout(4000)
+        tab.visit(luck.choice(["Harmonise", "Check", "Compare", "Finish", "Lab"]), settle=False).page.wait_for_timeout(
+            4000
+        )
         assert not tab.problems(), tab.problems()
         tab.visit("Compose")
 

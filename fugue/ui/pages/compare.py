@@ -1,6 +1,7 @@
 """Compare: the models side by side, with the same seed and sliders, and a blind test against Bach."""
 
 from dataclasses import replace
+from itertools import cycle
 
 import streamlit as st
 
@@ -69,7 +70,7 @@ def _side_by_side(requests: list[Request]) -> None:
                 _listen(request, take)
         with graphs:
             st.subheader("Against the piece", anchor=False)
-            charts("compare", takes.reference_name(), [_line(*each) for each in shown.items()], wide=True)
+            charts("compare", takes.reference_name(), [*map(_line, shown, shown.values(), cycle(DASHES))], wide=True)
         with table:
             fill_table = ranking(list(shown), next(iter(shown.values())).comparison)
     with live:
@@ -113,10 +114,8 @@ def _rework(model: str, take: Take) -> None:
     st.switch_page(shell.link("compose"))
 
 
-def _line(request: Request, take: Take) -> Line:
-    """A model keeps its colour and its dashes whichever others are chosen."""
+def _line(request: Request, take: Take, dash: str) -> Line:
+    """A model keeps its colour whichever others are chosen."""
     model = request.settings.model
     place = registry.names().index(model)
-    return Line(
-        registry.label(model), take.comparison, PALETTE[place % (len(PALETTE) - 1)], DASHES[place % len(DASHES)]
-    )
+    return Line(registry.label(model), take.comparison, PALETTE[place % (len(PALETTE) - 1)], dash)

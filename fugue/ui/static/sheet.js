@@ -139,7 +139,9 @@ export class Sheet {
     const colour = note.mark ? FAULT : isColoured ? inked : "inherit";
     drawing.style.cssText = `color:${colour};fill:currentColor;--heard:${note.colour}`;
     drawing.classList.toggle("fs-chosen", note.id === this.player.chosen);
+    const opensNew = note === this.music.firstNew && note.start > this.music.notes[0].start;
     const isNamed = note.group?.notes[0] === note;
+    if (isFirst && opensNew) markNewMusic(drawing);
     if (!isFirst || !(note.mark || note.locked || isNamed)) return;
     const { x, y, width, height } = drawing.querySelector(".notehead").getBBox();
     if (note.mark) {
@@ -208,6 +210,13 @@ function index(box) {
   }
   for (const measure of box.querySelectorAll("g.measure")) measures.set(Number(measure.id.match(/\d+/)), measure);
   return { drawings, measures };
+}
+
+function markNewMusic(drawing) {
+  const { y, height } = stavesBox(drawing.closest(".measure").querySelectorAll(".staff"));
+  const x = drawing.getBBox().x - 90;
+  const line = shape("path", "fs-added fs-join", { d: `M${x} ${y - 480}v${height + 480}` });
+  drawing.closest(".measure").append(line, shape("text", "fs-added fs-join", { x: x + 80, y: y - 300 }, "new music"));
 }
 
 function stavesBox(staves) {
