@@ -58,12 +58,14 @@ def _first_beat(score: Score) -> Fraction:
 
 
 def _follow_original(canvas: Canvas, original: Grid, score: Score) -> None:
-    """Keep what makes the passage belong: its pace, the breaths of all voices, and its closing chords."""
+    """Keep what makes the passage belong: its pace, its entries, the breaths of all voices, and its closing chords."""
     sounding, grid = original.pitch != REST, canvas.grid
     replaced = sounding & canvas.free
     if not replaced.any():
         return
     canvas.free[~sounding.any(axis=1)] = False
+    entries = replaced & (np.diff(replaced, axis=0, prepend=False) | (grid.position == 0)[:, None])
+    canvas.allowed[entries, SILENCE] = False
     if grid.onset.any():
         canvas.density[:] = np.clip(original.onset[replaced].mean() / grid.onset[grid.pitch != REST].mean(), 0.5, 2)
     if grid.voices == 4 and sounding[sounding.any(axis=1)].mean() > 0.98:

@@ -39,7 +39,7 @@ def lay_out(score: Score, layout: str) -> list[Part]:
         return [Part("Keyboard", _hands(heights))]
     if layout == "organ":
         return [Part("Manual", _hands(heights[:-1])), Part("Pedal", (Staff(BASS, (last,)),))]
-    clefs = [_clef(height, layout, 0 < voice < last, 0 < voice == last) for voice, height in enumerate(heights)]
+    clefs = [_clef(height, layout, voice, last) for voice, height in enumerate(heights)]
     return [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(voice_names(last + 1))]
 
 
@@ -51,12 +51,13 @@ def _heights(score: Score) -> list[float]:
     ]
 
 
-def _clef(height: float, layout: str, is_inner: bool, is_bass: bool) -> Clef:
-    if is_bass and height < MIDDLE_C + 1:
+def _clef(height: float, layout: str, voice: int, last: int) -> Clef:
+    if 0 < voice == last and height < MIDDLE_C + 1:
         return BASS
     if layout == "clefs":
         return min(OLD_CLEFS, key=lambda clef: abs(OLD_CLEFS[clef] - height))
-    if is_inner and 55 <= height < MIDDLE_C + 2:
+    is_tenor = 1 < voice == last - 1
+    if 0 < voice < last and 55 <= height < MIDDLE_C + (5 if is_tenor else 2):
         return TENOR_TREBLE
     return TREBLE if height >= MIDDLE_C else BASS
 

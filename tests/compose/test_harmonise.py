@@ -85,3 +85,8 @@ def test_rewriting_a_whole_chorale_keeps_its_length_and_pauses():
 def test_a_rewrite_beyond_the_piece_is_refused(bars, voices, cause):
     with pytest.raises(FugueError, match=cause):
         rewrite(formats.load("fugue-c-minor"), bars, voices)
+
+
+def test_a_short_phrase_before_a_rest_is_rewritten_and_not_dropped():
+    tune = parse_melody("4/4 r:4 | r:2 G4 E4 | r:4 | C4:4")
+    assert all(new_notes(rewrite(tune, (2, 2), settings=Settings(seed=seed))) for seed in range(5))
