@@ -87,14 +87,17 @@ def contrapunctus():
     for name, results in passed.items():
         show(f"Completions with {name}", sum(results), f"{SEEDS} of {SEEDS}")
     show("Fewest entries", min(map(len, entries)), "at least 12")
-    for name, limit in dict(
-        parallels_per_100_bars=0, rest_share=0.25, beyond_two_hands=0.01, longest_note_bars=3
-    ).items():
+    for name, limit in {
+        "parallels_per_100_bars": 0,
+        "rest_share": 0.25,
+        "beyond_two_hands": 0.01,
+        "longest_note_bars": 3,
+    }.items():
         show(f"Worst {name}", max(take[name] for take in takes), f"at most {limit}")
     pooled = judge.report(grids, bach, first)
     show("Pooled imitation", pooled["imitation"], "at least 0.55")
     show("Pooled divergence", pooled["divergence"]["mean"], "at most 0.03")
-    limits = dict(copied_bar_share=0.15, repeated_bar_share=0.15, non_chord_beats=0.3)
+    limits = {"copied_bar_share": 0.15, "repeated_bar_share": 0.15, "non_chord_beats": 0.3}
     for name, limit in (limits | {"rough_dissonances_per_100_bars": "15, aim 6"}).items():
         show(f"Pooled {name}", pooled[name], f"at most {limit}")
 

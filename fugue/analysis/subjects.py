@@ -77,7 +77,7 @@ def _discover(score: Score, lines: Lines) -> Iterator[Lines]:
     yield first
     known = [_statements(first, lines), _statements(first, lines, inverted=True)]
     exposed = lines.time[known[0][: max(len(score.voices), 4), -1]].max()
-    for row in openings:
+    for row in openings.tolist():
         if lines.time[row] <= exposed or any(((rows[:, 0] <= row) & (row < rows[:, -1])).any() for rows in known):
             continue
         melody = _subject_at(row, score, lines) if _is_taken_up(row, openings, score, lines) else None

@@ -123,7 +123,7 @@ class Builder:
         return -((self.plan.start - max(self.plan.span(entry).end for entry in block.entries)) // self.plan.metre.bar)
 
     def any_of(self, subjects: Sequence[str]) -> str:
-        return subjects[self.rng.integers(len(subjects))]
+        return subjects[int(self.rng.integers(len(subjects)))]
 
     def _turn(self, turn: int) -> tuple[Key, Form]:
         return (dominant_of(self.plan.key), "answer") if turn % 2 else (self.plan.key, "upright")
