@@ -11,7 +11,7 @@ from fugue.formats import library, limits
 from fugue.formats.corrections import correct
 from fugue.formats.summary import summary
 from fugue.score import MAX_BARS, MAX_VOICES, Key, Score
-from fugue.ui import controls, state
+from fugue.ui import state
 from fugue.ui.feedback import plain, reporting
 
 KEY_NAMES = [str(Key(sharps, minor)) for minor in (False, True) for sharps in sorted(range(-7, 8), key=abs)]
@@ -84,8 +84,14 @@ def corrections(score: Score, name: str, take: Callable[[Score], None]) -> None:
 
 def _library() -> None:
     chosen = state.choice("piece", None if state.project().piece else library.DEFAULT)
-    binding = controls.bound("library-piece", chosen, lambda name: state.open_piece(name) if name else None)
-    st.selectbox("A piece by Bach", library.names(), None, library.title, placeholder="Choose one", **binding)
+    names, key = library.names(), f"library-{chosen}"  # A new widget for each piece: a closed popover hears no change.
+
+    def turn() -> None:
+        if name := st.session_state[key]:
+            state.open_piece(name)
+
+    index = names.index(chosen) if chosen in names else None
+    st.selectbox("A piece by Bach", names, index, library.title, key, on_change=turn, placeholder="Choose one")
 
 
 def _attempt(key: str, action: Callable[[], None]) -> None:
