@@ -1,5 +1,3 @@
-from fractions import Fraction as F
-
 import pytest
 
 from fugue import formats
@@ -66,7 +64,7 @@ def test_a_model_of_one_piece_says_that_it_cannot():
 )
 def test_a_rewrite_changes_only_its_cells_and_joins_without_parallels(name, voices):
     piece = formats.load(name)
-    rewritten, (start, stop) = rewrite(piece, (17, 20), voices), (F(64), F(80))
+    rewritten, (start, stop) = rewrite(piece, (17, 20), voices), (piece.bar(17).start, piece.bar(20).end)
     assert new_notes(rewritten) and all(start <= note.start and note.end <= stop for note in new_notes(rewritten))
     for voice, (old, kept) in enumerate(zip(piece.voices, given_notes(rewritten), strict=True)):
         chosen = voices is None or voice in voices
