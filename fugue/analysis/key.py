@@ -12,6 +12,7 @@ PROFILES = np.log([np.roll(MINOR / MINOR.sum() if key.minor else MAJOR / MAJOR.s
 TONICS = np.array([key.tonic for key in KEYS])
 IS_MINOR = np.array([key.minor for key in KEYS])
 OPENING_NOTES = 24
+LONGEST_SUBJECT = 24  # Quarter notes.
 
 
 def estimate_key(score: Score, signature: int | None = None, minor: bool | None = None) -> Key:
@@ -21,11 +22,19 @@ def estimate_key(score: Score, signature: int | None = None, minor: bool | None 
         return Key(signature or 0)
     fit = PROFILES @ (_shares(notes) + 0.3 * _shares(notes[:OPENING_NOTES]))
     fit += 0.2 * (_last_bass(notes) % 12 == TONICS)
-    fit += 0.05 * np.isin((notes[0].pitch - TONICS) % 12, (0, 7))
+    fit += np.isin((notes[0].pitch - TONICS) % 12, (0, 7)) * (0.05 + 0.1 * _as_subject(score, notes))
     fit += 0.008 * ~IS_MINOR if minor is None else 0.1 * (minor == IS_MINOR)
     if signature is not None:
         fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
     return _spelled(KEYS[int(fit.argmax())], sum(note.alter or 0 for note in notes) or signature or 0)
+
+
+def _as_subject(score: Score, notes: list[Note]) -> np.ndarray:
+    """A short single line may be a fugue subject, which starts on the tonic or the fifth and may end on the third."""
+    if len(score.voices) > 1 or notes[-1].end - notes[0].start > LONGEST_SUBJECT:
+        return np.zeros(len(KEYS))
+    ends_on_third = (notes[-1].pitch - TONICS) % 12 == 4 - IS_MINOR
+    return np.isin(TONICS, [note.pitch % 12 for note in notes]) * (1 + ends_on_third)
 
 
 def _spelled(key: Key, sharpness: int) -> Key:
