@@ -28,7 +28,7 @@ def tracking(page: str) -> Iterator[None]:
     """Around a page's run: note which bound widgets the browser is then sure to have."""
     session = st.session_state
     if session.get("drawn_page") != page:
-        session.drawn_page, session.drawn = page, set()
+        session.drawn_page, session.drawn, session.slid = page, set(), False
     session.drawing = set()
     yield
     session.drawn = session.drawing
@@ -62,9 +62,12 @@ def choice(name: str, value: Any, default: Any) -> dict[str, Any]:
     return bound(name, value, lambda new: state.choose(name, None if new == default else new))
 
 
+def was_slid() -> bool:
+    """Whether it was one of `sliders` that started this run. It says so once."""
+    return st.session_state.pop("slid", False)
+
+
 def model_choice() -> str:
-    if state.settings().model not in registry.names():
-        state.choose_model(Settings.model)
     binding = bound("model", state.settings().model, state.choose_model)
     model = st.selectbox("Model", registry.names(), format_func=registry.label, help=MODELS_HELP, **binding)
     if changed := state.settings().hyperparameters:
@@ -79,7 +82,7 @@ def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disa
     """These sliders, each with its line of help below it or, unless `explained`, in a tooltip."""
     for name in names:
         label, low, high, text = SLIDERS[name]
-        binding = _power_binding() if name == "power" else setting(name, float(getattr(state.settings(), name)))
+        binding = _slider_binding(name)
         with st.container(key=f"{'explained' if explained else 'brief'}-{name}"):
             st.slider(
                 label,
@@ -125,12 +128,16 @@ def mode() -> None:
     st.selectbox("Choice of notes", list(MODES), format_func=MODES.__getitem__, help=text, **setting("mode"))
 
 
-def _power_binding() -> dict[str, Any]:
-    """A slider for each model's default, so that a late message about one is not taken for a move of the next."""
-    settings = state.settings()
-    default = registry.default_power(settings.model if settings.model in registry.names() else Settings.model)
-    value = default if settings.power is None else settings.power
-    return bound(f"power-{default:g}", float(value), lambda new: state.adjust(power=new))
+def _slider_binding(name: str) -> dict[str, Any]:
+    """Each default of power has its own slider, so that a late message about one cannot move the next."""
+
+    def slide(new: float) -> None:
+        state.adjust(**{name: new})
+        st.session_state.slid = True
+
+    value, default_power = getattr(state.settings(), name), registry.default_power(state.settings().model)
+    key = f"power-{default_power:g}" if name == "power" else name
+    return bound(key, float(default_power if value is None else value), slide)
 
 
 def _next_take(page: str) -> None:

@@ -26,8 +26,8 @@ def main() -> None:
     st.html(STATIC / "studio.css")
     page = st.navigation([link(name) for name in PAGES], position="top")
     component("shell")(key="unseen-shell")
-    state.begin()
     with controls.tracking(page.title), feedback.reporting():
+        state.begin()
         page.run()
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from fugue import formats
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
+from fugue.models import registry
 from fugue.project import Autosave, History, Project
 from fugue.score import Score
 from fugue.ui import feedback, links
@@ -23,6 +24,8 @@ def begin() -> None:
     if "history" not in st.session_state:
         st.session_state.autosave = Autosave(st.query_params.get("work"))
         st.session_state.history = History(_from_link())
+    if settings().model not in registry.names():  # A link or a project file may name anything, even a file.
+        adjust(model=Settings.model, hyperparameters=())
     _write_link()
 
 

@@ -1,47 +1,73 @@
 """Compose: move a slider, hear how the piece goes on, and see how that compares with the piece itself."""
 
+import time
 from contextlib import nullcontext
 from textwrap import shorten
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from fugue.analysis.figures import Comparison
 from fugue.formats.summary import summary
 from fugue.models import registry
 from fugue.score import Score
 from fugue.ui import controls, export, piece, rework, shell, state, takes
 from fugue.ui.charts import Line, charts
-from fugue.ui.feedback import plain, working
+from fugue.ui.feedback import plain, reporting, working
 from fugue.ui.player import stream
 from fugue.ui.takes import Request, Take
 from fugue.ui.theme import PALETTE
 
 PAGE = "compose"
 WAKING = "Waking the model. The very first time on a computer, this can take a minute."
+DRAWING_SECONDS = 0.03  # Lets the browser draw the charts before it gets a hundred unchanged controls to check.
 LONG_BARS = 64  # A longer take is not written twice: it streams in polished.
 
 
 def page() -> None:
-    with st.sidebar:
-        _controls()
-    _heading(state.piece())
-    music, graphs, live = st.container(), st.container(), st.container()
-    request, edited = takes.current(), rework.edited(PAGE)
-    with live, nullcontext() if "takes" in st.session_state else st.spinner(WAKING):
-        take, badge = (Take.of(edited), "Edited") if edited else _first_take(request)
-        raw = _raw_take(request)
-    with graphs:
-        _measure(take, raw)
-    with music:
-        _listen(take, badge, request)
-    if not (edited or takes.is_written(request) or _is_halted(request)):
+    """After a slider's move the browser has the controls already, so the new take goes out ahead of them."""
+    heading, music, graphs, live = st.container(), st.container(), st.container(), st.container()
+    is_slid, is_unfinished = controls.was_slid(), False
+    if not is_slid:
+        _surroundings(heading)
+    request = takes.current()
+    with live, reporting():
+        is_unfinished = _result(request, music, graphs)
+    if is_slid:
+        _surroundings(heading)
+    if takes.current() != request:
+        st.rerun()
+    if is_unfinished:
         with live:
             takes.polish(request, on_stop=lambda: takes.stop(request))
 
 
 def warm_up() -> None:
-    request = Request(state.built_in(state.DEFAULT_PIECE), bars=1)
-    request.quick.write()
+    Request(state.built_in(state.DEFAULT_PIECE), bars=1).quick.write()
+
+
+def _surroundings(heading: DeltaGenerator) -> None:
+    with st.sidebar:
+        _controls()
+    with heading:
+        _heading(state.piece())
+
+
+def _result(request: Request, music: DeltaGenerator, graphs: DeltaGenerator) -> bool:
+    """Returns whether a polished take is to follow."""
+    edited = rework.edited(PAGE)
+    with nullcontext() if "takes" in st.session_state else st.spinner(WAKING):
+        take, badge = (Take.of(edited), "Edited") if edited else _first_take(request)
+        raw = _raw_take(request)
+    with graphs:
+        _draw(take, raw)
+    time.sleep(DRAWING_SECONDS)
+    with music:
+        _listen(take, badge, request)
+    with graphs:
+        _count(take.comparison)
+    return not (edited or takes.is_written(request) or _is_halted(request))
 
 
 def _controls() -> None:
@@ -112,10 +138,15 @@ def _listen(take: Take, badge: str, request: Request) -> None:
         st.toggle("Raw model", key="with_raw", help=text, persist_state="session")
 
 
-def _measure(take: Take, raw: Take | None) -> None:
-    comparison, reference = take.comparison, takes.reference_name()
-    lines = [Line("This take", comparison, PALETTE[0])]
-    charts(PAGE, reference, lines + [Line("Raw model", raw.comparison, PALETTE[1], "dot")] if raw else lines)
+def _draw(take: Take, raw: Take | None) -> None:
+    lines = [Line("This take", take.comparison, PALETTE[0])]
+    if raw:
+        lines.append(Line("Raw model", raw.comparison, PALETTE[1], "dot"))
+    charts(PAGE, takes.reference_name(), lines)
+
+
+def _count(comparison: Comparison) -> None:
+    reference = takes.reference_name()
     ours, own = comparison.take, comparison.piece
     figures = [
         ("Parallels", f"{ours.parallels:.0f}", f"{own.parallels:.0f}", "Parallel fifths and octaves, in 100 bars."),
