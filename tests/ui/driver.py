@@ -124,10 +124,10 @@ class Tab:
         """Turn to a piece of one's own."""
         self.page.get_by_role("button", name="Change piece").click()
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        with self.page.expect_response("**/upload_file/**"):
+        with self.page.expect_response(lambda response: response.request.method == "PUT"):
             self.page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(file)
-        self.page.keyboard.press("Escape")
-        return self.settle()
+        self.settle().page.keyboard.press("Escape")
+        return self
 
     def download(self, label):
         """The bytes that a download button gives."""

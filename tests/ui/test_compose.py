@@ -92,3 +92,10 @@ def test_the_score_colours_new_notes_and_follows_the_music_from_a_clicked_bar(op
     page.wait_for_function("document.querySelector('.fs-sheet').scrollTop > 200")
     page.get_by_label("Staves").first.select_option("keyboard")
     page.wait_for_function("document.querySelectorAll('#bar17 .staff').length === 2")
+
+
+def test_a_change_of_piece_that_was_undone_stays_undone(open_tab):
+    tab = open_tab("?model=dummy&piece=fugue-c-minor&bars=2").click("Change piece")
+    tab.choose("A piece by Bach", "Contrapunctus XIV").page.keyboard.press("Escape")
+    assert tab.page.locator("h1").inner_text() == "Contrapunctus XIV"
+    assert tab.click("Undo").click("New take").page.locator("h1").inner_text().startswith("Fugue in C minor")

@@ -233,7 +233,8 @@ class Player {
     Object.assign(this.seeker, { min: start, max: end, value: position });
     this.playButton.title = this.playButton.ariaLabel = playing ? "Pause" : "Play";
     this.root.classList.toggle("fs-playing", playing);
-    const clear = this.selection && this.data.selectable ? `Bars ${this.selection.bars.join("–")} ×` : "";
+    const [first, last] = this.data.selectable && this.selection ? this.selection.bars : [];
+    const clear = first === undefined ? "" : first === last ? `Bar ${first} ×` : `Bars ${first}–${last} ×`;
     if (this.clear.textContent !== clear) this.clear.textContent = clear;
     if (follow && this.view?.isShowing(this.music)) this.view.follow(position);
     clearTimeout(this.frame);

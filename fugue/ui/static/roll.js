@@ -199,7 +199,7 @@ export class Roll {
     if (firstNew && firstNew.start > notes[0].start) {
       const x = this.x(firstNew.start);
       for (let y = RULER + 2; y < this.height; y += 7) this.#fill(this.ink, 0.55, x - 0.5, y, 1, 4);
-      this.#write("new music", this.ink, 0.7, x + 5, this.height - 5);
+      this.#write("new music", this.ink, 0.7, x + 5, RULER + 13);
     }
   }
 
