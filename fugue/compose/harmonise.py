@@ -64,12 +64,12 @@ def _canvas(melody: Score, voice: int) -> Canvas:
     canvas.style, canvas.closes, canvas.ranges = "chorale", True, _ranges(line, voice)
     canvas.allowed[..., SILENCE] = False
     canvas.density[:] = _density(canvas)
-    for note, after in pairwise([*line, None]):
+    for note, sequel in zip(line, [*(later.start for later in line[1:]), given.end], strict=True):
         beat = given.bar_at(note.start).metre.beat
-        rest = after.start - note.end if after else 0
+        rest = sequel - note.end
         if rest >= beat:
-            canvas.free[canvas.at(note.end) : canvas.at(note.end + rest)] = False
-        if note.fermata or after is None or min(rest, note.length) >= beat:
+            canvas.free[canvas.at(note.end) : canvas.at(sequel)] = False
+        if note.fermata or note is line[-1] or min(rest, note.length) >= beat:
             _come_to_rest(canvas, note, beat)
     return canvas
 

@@ -24,6 +24,7 @@ from fugue.models.threads import one_thread
 from fugue.score import Score
 
 VERSIONS = (1, 20, 64)  # At polish 0, 1 and 2.
+CHORALE_VERSIONS = (1, 12, 64)  # An outline leaves less to search for.
 SPARE_BARS = 0.3  # The share of extra work that may go on bars with small faults.
 RESCUES = 6  # Tries at a bar that breaks a hard rule.
 
@@ -80,7 +81,8 @@ class Search:
 
     def best(self, progress: Progress | None = None) -> Grid:
         steered = self.settings.mode == "steered"
-        count = round(np.exp(np.interp(self.settings.polish, range(3), np.log(VERSIONS)))) if steered else 1
+        versions = CHORALE_VERSIONS if self.brief.goals["detours"].any() else VERSIONS
+        count = round(np.exp(np.interp(self.settings.polish, range(3), np.log(versions)))) if steered else 1
         earlier = now = self._start(count)
         bars = len(self.barlines) - 1
         spare = 2 + SPARE_BARS * bars
@@ -92,7 +94,7 @@ class Search:
                     break
                 back = int(attempt > 0 and bar > 0)
                 again = self._write(earlier if back else now, bar - back, bar + 1)
-                written, spare = min(written, again, key=lambda versions: versions.faults), spare - 1 - back
+                written, spare = min(written, again, key=lambda each: each.faults), spare - 1 - back
             earlier, now = now, written
             if progress:
                 progress((bar + 1) / bars, partial(self._so_far, now, self.barlines[bar + 1]))

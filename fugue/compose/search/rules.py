@@ -21,7 +21,7 @@ from fugue.compose.search.tally import (
 )
 from fugue.models.bach.codes import given_ahead, is_chord
 from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft
-from fugue.models.bach.kernels import inner
+from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.outline import PARTS
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 
@@ -84,7 +84,7 @@ def _phrase_costs(draft: Draft, p: int, t: int, v: int, costs: np.ndarray) -> No
         return
     if here.position % here.beat == 0:
         costs[HOLD] += thin / 2 + 1.0 * ((t - line.since) * here.ticks > 16 * QUARTER and line.count > 0)
-    until = np.int64(here.upcoming[v])
+    until = wide(here.upcoming[v])
     if until - t < here.bar and until < len(draft.sheet) and draft.sheet[until].cell[v] == 0:
         costs[STRIKE] += ROUGH
 

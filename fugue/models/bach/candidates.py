@@ -25,7 +25,7 @@ from fugue.models.bach.codes import (
     strength_class,
 )
 from fugue.models.bach.draft import LEVEL, MATCHES, MOVES, STRIKE, Draft, scale_steps
-from fugue.models.bach.kernels import inner
+from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.memory import SIGN, STRENGTH, copy_length, echo, foresee
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 
@@ -58,7 +58,7 @@ def _in_line(draft: Draft, p: int, t: int, v: int, pitches: np.ndarray, out: np.
         place = (signed((pitch - 60) // 2, 18), signed(int(pitch - line.register) // 2, 12))
         put(out[i], slot, (leap if line.pitch else 0, 0 if line.pitch else leap, contour, 1 + ago[pitch]) + place)
     for back in range(2, min(line.count, 4) + 1):
-        _intervals(pitches, np.int64(notes[line.count - back].pitch), 13, out, slot + 4 + back)
+        _intervals(pitches, wide(notes[line.count - back].pitch), 13, out, slot + 4 + back)
     for column, back in enumerate((here.beat, 2 * here.beat, here.bar)):
         if back <= t and draft.cells[p, t - back, v]:
             _intervals(pitches, draft.cells[p, t - back, v] & PITCH, 13, out, slot + 9 + column)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fugue.models.bach.draft import Draft
-from fugue.models.bach.kernels import inner
+from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 
 CODES = 64  # Every feature is a code below this.
@@ -155,8 +155,8 @@ def sonority(lines: np.ndarray, t: int, v: int) -> np.ndarray:
 @inner
 def given_ahead(sheet: np.ndarray, t: int, v: int) -> tuple[int, int]:
     """The next step at which the voice has a given note or rest, and that cell; (0, 0) if there is none near."""
-    then = np.int64(sheet[t].upcoming[v])
-    return (then, np.int64(sheet[then].cell[v])) if (then - t) * sheet[t].ticks <= 12 * QUARTER else (0, 0)
+    then = wide(sheet[t].upcoming[v])
+    return (then, wide(sheet[then].cell[v])) if (then - t) * sheet[t].ticks <= 12 * QUARTER else (0, 0)
 
 
 @inner

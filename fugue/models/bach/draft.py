@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fugue.models.bach.kernels import inner, kernel
+from fugue.models.bach.kernels import inner, kernel, wide
 from fugue.models.bach.sheet import NEVER, ONSET, PITCH, QUARTER
 
 HOLD, STOP, STRIKE = 0, 1, 2  # A voice's actions. Holding a rest is HOLD too.
@@ -156,7 +156,7 @@ def open_step(draft: Draft, p: int, t: int) -> None:
             ear.classes[0, pitch % 12] += 1 + 4 * (t * here.ticks <= 2 * QUARTER)  # Openings tend to give the key.
             ear.classes[1, pitch % 12] += 1
         if here.given[v]:
-            write(draft, p, t, v, np.int64(here.cell[v]))
+            write(draft, p, t, v, wide(here.cell[v]))
     for span in range(2):
         ear.keys[span] = likeliest_key(ear.classes[span])
 

@@ -8,7 +8,7 @@ from fugue.grid import Grid
 from fugue.models.bach.candidates import CANDIDATE_SLOTS, WIDEST_LEAP, describe_candidates
 from fugue.models.bach.context import CONTEXT_SLOTS, describe_context
 from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft, blank_draft, open_step, usual_registers, write
-from fugue.models.bach.kernels import kernel
+from fugue.models.bach.kernels import kernel, wide
 from fugue.models.bach.sheet import ONSET, PITCH, Hints, cells_of, make_sheet
 
 LEAPS = 2 * WIDEST_LEAP + 1
@@ -36,11 +36,11 @@ def examples_of(grid: Grid, given: np.ndarray, hints: Hints, asked: np.ndarray, 
 
 @kernel
 def _replay(draft: Draft, cells: np.ndarray, asked: np.ndarray, pitched: np.ndarray, found: Examples) -> None:
-    index, row, p = 0, 0, np.int64(0)
+    index, row, p = 0, 0, wide(0)
     for t in range(len(cells)):
         open_step(draft, p, t)
         for v in range(cells.shape[1] - 1, -1, -1):  # The bass chooses first.
-            line, cell = draft.lines[p, v], np.int64(cells[t, v])
+            line, cell = draft.lines[p, v], wide(cells[t, v])
             if asked[t, v]:
                 describe_context(draft, p, t, v, found.contexts[index])
                 choice = found.choices[index]

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from zlib import crc32
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable)
+
+# In a kernel, `int` keeps a narrow type, and Numba would compile whatever it is passed to once more.
+wide: Any = np.int64
 
 _PACKAGE = Path(__file__).parents[2]
 _SOURCES = sorted([*_PACKAGE.glob("models/bach/*.py"), *_PACKAGE.glob("compose/search/*.py")])

@@ -7,7 +7,7 @@ A match survives one altered note, as in a tonal answer.
 import numpy as np
 
 from fugue.models.bach.draft import ENTRY, HOLD, LEVEL, MATCHES, MOVES, STOP, STRIKE, Draft
-from fugue.models.bach.kernels import inner
+from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.sheet import ONSET, PITCH
 
 STRENGTH, VOICE, INDEX, DELAY, SIGN = range(5)  # The columns of a match; an unused one has no strength.
@@ -57,7 +57,7 @@ def _recall(draft: Draft, p: int, v: int) -> None:
 def _figure(notes: np.ndarray, index: int, sign: int) -> int:
     if index < 0:
         return ENTRY - 1
-    figure = np.int64(notes[index].figure)
+    figure = wide(notes[index].figure)
     return figure if sign > 0 or figure == ENTRY else figure - 2 * (figure % MOVES - LEVEL)
 
 
