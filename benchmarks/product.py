@@ -2,17 +2,18 @@
 
 python benchmarks/product.py [--pieces chorale xiv long] [--ways function command page] [--only WORD ...]
 
-The cache starts empty, so a function's first call includes any fitting; the command and the page then find it filled.
+The cache starts empty, so a function's first call includes any fitting; its command and page find it filled.
 """
 
 import argparse
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -35,8 +36,7 @@ from fugue.errors import FugueError
 from fugue.formats.engraving import engrave
 from fugue.formats.excerpt import all_bars
 from fugue.formats.typed import parse_melody
-from fugue.grid import Grid
-from fugue.lab.evaluation import evaluate
+from fugue.lab.evaluation import evaluate, study_grid
 from fugue.lab.search import Search
 from fugue.models import registry
 from fugue.score import Metre, Score
@@ -147,14 +147,14 @@ FEATURES = [
         lambda tab: tab.visit("Finish"),
     ),
     Feature(
-        "evaluate every model",
+        "evaluate",
         lambda score, _: [evaluate(score, model) for model in registry.names()],
         "evaluate PIECE --model ridge",
         lambda tab, _: tab.visit("Compare"),
     ),
     Feature(
         "search, 5 ridges",
-        lambda score, _: Search(count=5).run(Grid.of(score).pitch),
+        lambda score, _: Search(count=5).run(study_grid(score).pitch),
         "search PIECE --candidates 5 --seed 1",
         None,
     ),
@@ -181,8 +181,15 @@ def measure(job: Callable[[], object], process: psutil.Process) -> tuple[float, 
         return time.perf_counter() - started, peak.result() / 1e6
 
 
-def by_function(feature: Feature, score: Score, file: Path) -> str:
-    job = partial(feature.function, score, file)
+def by_function(feature: Feature, file: Path) -> str:
+    """In a fresh process, so that the memory is this feature's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(call_twice, FEATURES.index(feature), file).result()
+
+
+def call_twice(index: int, file: Path) -> str:
+    feature = FEATURES[index]
+    job = partial(feature.function, formats.load(file), file)
     try:
         first, megabytes = measure(job, psutil.Process())
     except FugueError:
@@ -223,7 +230,7 @@ def main(options: argparse.Namespace, folder: Path, stack: ExitStack) -> None:
         print(f"\n{name}: {sum(map(len, score.voices)):,} notes; seconds, then the process's peak in MB")
         print(f"{'':<26}{'function: first, again':>24}{'command':>16}{'page':>16}")
         for feature in (each for each in FEATURES if any(word in each.name for word in options.only)):
-            function = by_function(feature, score, file) if "function" in options.ways else ""
+            function = by_function(feature, file) if "function" in options.ways else ""
             command = by_command(feature, score, file) if "command" in options.ways else ""
             page = by_page(feature, file, browser, server) if "page" in options.ways else ""
             print(f"{feature.name:<26}{function:>24}{command:>16}{page:>16}", flush=True)
