@@ -1,6 +1,6 @@
 """The controls that pages share. Each shows a part of the project and changes it, so it holds from page to page."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -78,11 +78,14 @@ def model_choice() -> str:
     return model
 
 
-def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disabled: Container[str] = ()) -> Settings:
-    """These sliders, each with its line of help below it or, unless `explained`, in a tooltip."""
+def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, model: str = Settings.model) -> Settings:
+    """These sliders, each with its line of help below it or, unless `explained`, in a tooltip.
+
+    Until it is moved, Power p shows the default of the `model` that the page writes with.
+    """
     for name in names:
         label, low, high, text = SLIDERS[name]
-        binding = _slider_binding(name)
+        binding = _slider_binding(name, model)
         with st.container(key=f"{'explained' if explained else 'brief'}-{name}"):
             st.slider(
                 label,
@@ -91,7 +94,7 @@ def sliders(names: Iterable[str] = MAIN_SLIDERS, *, explained: bool = True, disa
                 st.session_state[binding["key"]],  # What a slider shows if it loads too late to be told.
                 step=0.05,
                 help=None if explained else text,
-                disabled=name in disabled,
+                disabled=name == "power" and model == "dummy",  # It has no favourite notes.
                 **binding,
             )
             if explained:
@@ -128,14 +131,14 @@ def mode() -> None:
     st.selectbox("Choice of notes", list(MODES), format_func=MODES.__getitem__, help=text, **setting("mode"))
 
 
-def _slider_binding(name: str) -> dict[str, Any]:
+def _slider_binding(name: str, model: str) -> dict[str, Any]:
     """Each default of power has its own slider, so that a late message about one cannot move the next."""
 
     def slide(new: float) -> None:
         state.adjust(**{name: new})
         st.session_state.slid = True
 
-    value, default_power = getattr(state.settings(), name), registry.default_power(state.settings().model)
+    value, default_power = getattr(state.settings(), name), registry.default_power(model)
     key = f"power-{default_power:g}" if name == "power" else name
     return bound(key, float(default_power if value is None else value), slide)
 

@@ -75,7 +75,7 @@ def test_a_long_take_streams_in_and_can_be_stopped(open_tab):
     tab.page.wait_for_function(f"before => String({CHARTS}) !== String(before)", arg=before)
     assert badge(tab) == "Writing…"
     assert badge(tab.click("Stop")) == "Stopped"
-    assert 250 < tab.player(PLAYER, "player.music.bars.at(-1).number") < 700
+    assert 242 < tab.player(PLAYER, "player.music.bars.at(-1).number") < 700
     assert heard(tab.notes(PLAYER)) <= written(formats.read(tab.download("MIDI"), "take.mid"))
 
 

@@ -49,7 +49,7 @@ def _controls() -> list[str]:
     text = "Steering can make any model match the charts. Switch it off to hear where the models really differ."
     binding = controls.bound("steering", not state.choice("raw"), lambda on: state.choose("raw", not on))
     st.toggle("Post-processing", help=text, **binding)
-    controls.sliders(explained=False)
+    controls.sliders(explained=False, model=chosen[0] if chosen and chosen[0] != "dummy" else registry.BACH)
     if state.settings().power is None:
         st.caption("Until you move Power p, each model has the value that suits it.")
     controls.take_buttons()

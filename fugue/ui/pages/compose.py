@@ -73,7 +73,7 @@ def _result(request: Request, music: DeltaGenerator, graphs: DeltaGenerator) -> 
 def _controls() -> None:
     piece.choose_piece()
     model = controls.model_choice()
-    controls.sliders(disabled=["power"] if model == "dummy" else [])  # The dummy has no favourite notes.
+    controls.sliders(model=model)
     controls.take_buttons(PAGE)
     takes.cadence_switch()
     takes.passage_controls()

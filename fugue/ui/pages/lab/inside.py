@@ -38,7 +38,7 @@ def _step(canvas: Canvas) -> None:
     with st.sidebar:
         model = parts.model_choice("inside-model", registry.learners())
         step = _step_choice(canvas)
-        controls.sliders(explained=False, disabled=["power"] if model == "dummy" else [])
+        controls.sliders(explained=False, model=model)
     st.caption(
         "What each voice might do at one step of the take that Compose plays with this model: the model's own "
         "probabilities, and the same after post-processing. ▼ marks what was drawn."
