@@ -13,7 +13,7 @@ import numpy as np
 from fugue.errors import FugueError
 from fugue.lab.evaluation import Fold, Split, evaluation_folds, folds, repeat_accuracy
 from fugue.models import registry
-from fugue.models.base import Model, Report, quietly
+from fugue.models.base import MAX_STEPS, Model, Report, quietly
 from fugue.models.cache import fingerprint, look_up, remember
 from fugue.models.ridge import Ridge
 from fugue.models.threads import one_thread
@@ -83,6 +83,7 @@ class Search:
 
     def run(self, pitch: np.ndarray, watch: Watch = lambda share, trials: None, jobs: int | None = None) -> list[Trial]:
         """The trials, best first. `jobs` run at once: by default one for each core, up to four."""
+        pitch = pitch[-MAX_STEPS:]
         candidates, every = self.candidates(), folds(len(pitch), self.split, self.seed)
         keys = [fingerprint("trial", self.model, self.split, self.seed, each, pitch) for each in candidates]
         found = {i: stored["scores"] for i, key in enumerate(keys) if (stored := look_up(key))}

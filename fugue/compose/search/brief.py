@@ -132,12 +132,12 @@ def _slide(brief: Brief, grid: Grid, settings: Settings) -> None:
     """At 1 a slider leaves the model's judgement alone. Above, it leans towards habit; below, it undoes it."""
     taste = brief.tastes[0]
     usual = {name: np.log(table + 1e-3) for name, table in habits(grid).items()}
-    favourites = np.log(
-        shares(np.bincount(grid.pitch[grid.onset] % 12, minlength=12) + 4 * habits(grid)["pitch_class"])
-    )
+    heard = np.bincount(grid.pitch[grid.onset] % 12, minlength=12) / max(grid.onset.sum(), 1)
+    favourites = np.log(heard + shares(habits(grid)["pitch_class"]))
     taste["melodic"] = (settings.melody - 1) * usual["melodic"] * 0.8
-    taste["harmonic"] = (settings.harmony - 1) * (usual["harmonic"][:12] - usual["harmonic"][:12].mean())
-    taste["tonal"] = (settings.pitch_class - 1) * 1.5 * (favourites - favourites.max()).clip(-3)
+    consonance = usual["harmonic"][:12] - usual["harmonic"][:12].mean()
+    taste["harmonic"] = np.interp(settings.harmony, range(3), [-1, 0, 2]) * consonance
+    taste["tonal"] = np.interp(settings.pitch_class, range(3), [-1, 0, 3.5]) * (favourites - favourites.max()).clip(-3)
     strength = usual["position"][grid.position % len(usual["position"])]
     brief.goals["urge"] = (settings.position - 1) * 0.9 * (strength + 1.2) - 0.8 * settings.length_bias
 
