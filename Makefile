@@ -17,6 +17,8 @@ lint: .venv/installed-dev
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -e .
+	@echo 'Compiling the model for this processor...'
+	@$(BIN)/fugue continue --bars 1 -o .venv/first-take.mid >/dev/null
 	touch $@
 
 .venv/installed-dev: .venv/installed

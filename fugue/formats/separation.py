@@ -19,6 +19,7 @@ BEAM = 48
 PLACE_WEIGHT = 0.5
 CROSSING_COST = 1.0
 SAME_LINE_BONUS = 6.0  # For following the previous note of the same track or written voice.
+SOLO_BONUS = 12.0  # For following the previous note before any second voice is heard, as a fugue's subject does.
 HORIZONS = (-32, -12, -4, 4, 12, 32)  # In notes.
 
 
@@ -109,6 +110,7 @@ def separate(lines: Sequence[Sequence[Note]], voices: int) -> list[list[Note]]:
     links = np.concatenate([_log_odds("link", texture.link_features(block, own)) for block in blocks])
     if len(lines) > 1:
         links += SAME_LINE_BONUS * _follows(texture, np.repeat(range(len(lines)), [len(line) for line in lines]))
+    links += SOLO_BONUS * _goes_on_alone(texture)
     places = -PLACE_WEIGHT * np.logaddexp(0, -_log_odds("place", texture.place_features(voices)))
     result: list[list[Note]] = [[] for _ in range(voices)]
     for note, voice in zip(texture.order, _search(texture, links, places), strict=True):
@@ -122,6 +124,12 @@ def _follows(texture: Texture, line: np.ndarray) -> np.ndarray:
     return (line[texture.earlier] == line[:, None]) & (
         abs(texture.end[texture.earlier] - texture.start[:, None]) < 0.01
     )
+
+
+def _goes_on_alone(texture: Texture) -> np.ndarray:
+    """(notes, CANDIDATES): whether the candidate is the note just before, in a solo that opens the piece."""
+    alone = ~np.logical_or.accumulate(~np.isnan(texture.rise).all(axis=1))
+    return alone[:, None] & (texture.earlier == np.arange(len(alone))[:, None] - 1)
 
 
 def _search(texture: Texture, links: np.ndarray, places: np.ndarray) -> list[int]:

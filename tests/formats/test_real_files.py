@@ -116,3 +116,8 @@ def test_faults_of_other_tools(load):
     assert [note.length for note in load("sixteenth_triplets").notes] == [Fraction(1, 6)] * 18
     assert load("s03").voices[1][0].start > load("s03").voices[0][0].start
     assert len(load("x02").bars) == 29
+
+
+def test_a_fugue_in_one_track_keeps_its_opening_subject_in_one_voice(shared):
+    voices = formats.load(shared / "files" / "m18_fugue_type0.mid").voices
+    assert sum(voice[0].start < 8 for voice in voices) == 1
