@@ -1,17 +1,14 @@
 """The Bach model's continuations, by the outside judge: `python benchmarks/bach_takes.py [--first-seed N]`."""
 
 import argparse
-import tempfile
-from pathlib import Path
 
 import numpy as np
-from common import CORPUS, judge, yardsticks
+from common import CORPUS, judge, judged, yardsticks
 
 from fugue import formats
 from fugue.compose.continuation import continue_piece
 from fugue.compose.settings import Settings
 from fugue.lab.corpus import HELD_OUT_FUGUES
-from fugue.score import Score
 
 TARGETS = {
     "parallels_per_100_bars": "0",
@@ -25,13 +22,6 @@ TARGETS = {
     "copied_bar_share": "at most 0.1",
     "repeated_bar_share": "at most 0.1",
 }
-
-
-def judged(score: Score):
-    """The judge's own reading of the MIDI file."""
-    with tempfile.TemporaryDirectory() as folder:
-        formats.save(score, Path(folder) / "take.mid")
-        return judge.read(f"{folder}/take.mid")
 
 
 def contrapunctus(polish: float, seeds: range) -> None:

@@ -1,6 +1,7 @@
 """What the benchmarks share: the reference material, the outside judge and the unit of time."""
 
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +14,16 @@ sys.path.append(str(SHARED / "tools"))
 import judge  # noqa: E402
 from yardstick import yardstick  # noqa: E402
 
-__all__ = ["CORPUS", "SHARED", "judge", "seconds", "yardstick", "yardsticks"]
+__all__ = ["CORPUS", "SHARED", "judge", "judged", "seconds", "yardstick", "yardsticks"]
+
+
+def judged(score):
+    """The judge's own reading of a score's MIDI file."""
+    from fugue import formats
+
+    with tempfile.TemporaryDirectory() as folder:
+        formats.save(score, path := Path(folder) / "take.mid")
+        return judge.read(str(path))
 
 
 def seconds(job: Callable[[], object]) -> float:

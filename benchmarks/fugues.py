@@ -5,10 +5,8 @@ python benchmarks/fugues.py [subjects] [combination] [contrapunctus] [others] [s
 
 import csv
 import sys
-import tempfile
-from pathlib import Path
 
-from common import CORPUS, judge, yardsticks
+from common import CORPUS, judge, judged, yardsticks
 
 from fugue import formats
 from fugue.analysis.subjects import find_subjects
@@ -29,12 +27,6 @@ def show(name, figure, target):
 
 def fugue(name):
     return formats.load(CORPUS / "well-tempered-clavier" / f"{name}.krn")
-
-
-def judged(score):
-    with tempfile.TemporaryDirectory() as folder:
-        formats.save(score, path := Path(folder) / "take.mid")
-        return judge.read(str(path))
 
 
 def subjects():

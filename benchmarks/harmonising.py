@@ -5,8 +5,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-from bach_takes import judged
-from common import CORPUS, judge, yardsticks
+from common import CORPUS, judge, judged, yardsticks
 
 from fugue import formats
 from fugue.analysis.key import estimate_key

@@ -1,11 +1,10 @@
 """Cadences, as limits on a canvas: the harmony is fixed, and the model finds the octaves and the way there."""
 
-from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import EITHER, HOLD, SILENCE, STRIKE, Canvas
+from fugue.compose.canvas import EITHER, HOLD, SILENCE, STRIKE, Canvas, only
 from fugue.score import Key
 
 TONIC, SECOND, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 5, 7, 11  # In semitones above the tonic.
@@ -34,8 +33,8 @@ def add_cadence(
     major = (final or not key.minor) if major_third is None else major_third
     for voice, (before, after) in enumerate(_parts(canvas, at, key, 4 if major else 3)):
         rest = [] if final or len(before) == len(after) == 1 else [SILENCE]
-        _allow(canvas, dominant, voice, [(key.tonic + degree) % 12 for degree in before] + rest)
-        _allow(canvas, tonic, voice, [(key.tonic + degree) % 12 for degree in after] + rest)
+        canvas.allowed[dominant, voice] = only([(key.tonic + degree) % 12 for degree in before] + rest)
+        canvas.allowed[tonic, voice] = only([(key.tonic + degree) % 12 for degree in after] + rest)
         if not rest:
             canvas.attack[dominant.start + 1 : tonic.stop, voice] = HOLD
             canvas.attack[[dominant.start, at], voice] = EITHER, STRIKE
@@ -68,9 +67,5 @@ def _suspend(canvas: Canvas, dominant: slice, voice: int, key: Key) -> None:
     unit = length // (2 if (length * canvas.grid.step).numerator % 3 else 3)
     prepared, resolved = dominant.start - unit, dominant.stop - unit
     if canvas.free[prepared:resolved, voice].all():
-        _allow(canvas, slice(prepared, resolved), voice, [key.tonic])
+        canvas.allowed[prepared:resolved, voice] = only([key.tonic])
         canvas.attack[prepared + 1 : resolved, voice], canvas.attack[resolved, voice] = HOLD, STRIKE
-
-
-def _allow(canvas: Canvas, steps: slice, voice: int, classes: Iterable[int]) -> None:
-    canvas.allowed[steps, voice] = np.isin(np.arange(SILENCE + 1), list(classes))

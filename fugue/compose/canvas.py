@@ -19,6 +19,11 @@ EITHER, STRIKE, HOLD = 0, 1, 2
 Progress = Callable[[float, Callable[[], Score]], None]
 
 
+def only(classes: Iterable[int]) -> np.ndarray:
+    """A row of `Canvas.allowed` with just these pitch classes, of which SILENCE may be one."""
+    return np.isin(np.arange(SILENCE + 1), list(classes))
+
+
 @dataclass(eq=False, repr=False)
 class Canvas:
     """A note is wholly given or wholly new: a free cell never holds on to a given note.

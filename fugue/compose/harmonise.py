@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, Progress
+from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, Progress, only
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -91,7 +91,7 @@ def _anchor_key(canvas: Canvas, voice: int, overridden: bool) -> None:
     first, last = np.argmax(tune != REST), np.flatnonzero(canvas.attack[:, 0] != HOLD)[-1]
     for steps in [slice(first, first + 1)] * overridden + [slice(last, None)]:
         if (tune[steps][0] - key.tonic) % 12 in fitting:
-            canvas.allowed[steps, BASS] = np.arange(SILENCE + 1) == key.tonic
+            canvas.allowed[steps, BASS] = only([key.tonic])
 
 
 def _density(canvas: Canvas) -> float:

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import HOLD, SILENCE, Canvas, Progress
+from fugue.compose.canvas import HOLD, SILENCE, Canvas, Progress, only
 from fugue.compose.harmonise import with_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
@@ -81,7 +81,6 @@ def _keep_chord(canvas: Canvas, original: Grid, end: int) -> None:
     """The chord that sounds up to this step may be voiced anew, over the same bass."""
     chord, first = original.pitch[end - 1], np.flatnonzero(original.onset[:end].any(axis=1)).max(initial=0)
     if chord.all():
-        classes = np.arange(SILENCE + 1)
-        canvas.allowed[first:end] = np.isin(classes, chord % 12)
-        canvas.allowed[first:end, -1] = classes == chord[-1] % 12
+        canvas.allowed[first:end] = only(chord % 12)
+        canvas.allowed[first:end, -1] = only([chord[-1] % 12])
         canvas.attack[first + 1 : end] = HOLD

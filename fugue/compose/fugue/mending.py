@@ -9,8 +9,8 @@ from itertools import compress
 import numpy as np
 
 from fugue.analysis import faults
+from fugue.analysis.hands import beyond_two_hands
 from fugue.compose.canvas import Canvas
-from fugue.compose.fugue.texture import beyond_two_hands
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.grid import REST, SIXTEENTH, Grid, note_spans

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from fugue.compose.cadence import add_cadence
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas
+from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, only
 from fugue.compose.fugue.plan import Plan
 from fugue.compose.fugue.sketch import FREE, SILENT, Sketch, runs
 from fugue.grid import REST
@@ -45,7 +45,6 @@ def stage(plan: Plan, piece: Score, seed: int) -> Canvas:
     for arrival, key in plan.cadences:
         _close(canvas, plan, arrival, key)
     _close(canvas, plan, plan.last_chord, plan.key)
-    canvas.repose = np.arange(len(canvas.grid)) >= canvas.at(plan.last_chord)
     canvas.allowed[new, :, SILENCE] &= _may_rest(sketch)
     return canvas
 
@@ -57,7 +56,7 @@ def _close(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
     add_cadence(canvas, arrival, key, final=final, broad=True, major_third=major_third)
     bound = ~canvas.allowed[: canvas.at(arrival), -1, key.tonic]
     for dominant, _ in runs(bound)[-1:].tolist():
-        canvas.allowed[max(dominant - plan.steps(plan.pulse), 0) : dominant, -1] = _only(
+        canvas.allowed[max(dominant - plan.steps(plan.pulse), 0) : dominant, -1] = _degrees(
             key, 0, 2, 4 - key.minor, 5, 6, 9 - key.minor
         )
 
@@ -65,14 +64,13 @@ def _close(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
 def _prepare(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
     """An entry comes in on its tonic chord, after a dominant, in whatever position."""
     before, at, third = canvas.at(arrival - plan.pulse), canvas.at(arrival), 4 - key.minor
-    canvas.allowed[before, :-1] = _only(key, 7, 11, 2, 5, 0)
-    canvas.allowed[before, -1] = _only(key, 7, 11, 2, 5)
-    canvas.allowed[at, -1] = _only(key, 0, third)
+    canvas.allowed[before, :-1] = _degrees(key, 7, 11, 2, 5, 0)
+    canvas.allowed[before, -1] = _degrees(key, 7, 11, 2, 5)
+    canvas.allowed[at, -1] = _degrees(key, 0, third)
 
 
-def _only(key: Key, *degrees: int) -> np.ndarray:
-    """A row of `canvas.allowed`."""
-    return np.isin(np.arange(SILENCE + 1), [(key.tonic + degree) % 12 for degree in degrees])
+def _degrees(key: Key, *degrees: int) -> np.ndarray:
+    return only((key.tonic + degree) % 12 for degree in degrees)
 
 
 def _bar_false_relations(canvas: Canvas, new: slice, reach: int) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fugue.analysis.hands import beyond_two_hands
 from fugue.compose.fugue.friction import PITCH, Strand
 from fugue.compose.fugue.plan import Plan
 from fugue.grid import REST
 
-HAND = 14  # Its reach, in semitones.
 CHORDS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 3, 6, 9))
 _BITS = [sum(1 << (root + interval) % 12 for interval in chord) for chord in CHORDS for root in range(12)]
 IS_CHORD = (np.arange(4096)[:, None] & ~np.array(_BITS) == 0).any(axis=1)  # By pitch classes, as bits.
@@ -27,12 +27,6 @@ def texture_costs(textures: Sequence[Sequence[Strand]], plan: Plan) -> np.ndarra
     bare = (sounding.sum(axis=1) > 2) & (chords & 0b1100011000 == 0)
     faults = 0.3 * ~IS_CHORD[chords] + 0.15 * (chords >> 5 & 1) + 0.15 * bare
     return faults.sum(axis=1) + 10 * beyond_two_hands(pitch).sum(axis=1) / beat
-
-
-def beyond_two_hands(pitch: np.ndarray) -> np.ndarray:
-    """Has a chord a note that neither hand can reach? Voices run along the second axis."""
-    top, bottom = pitch.max(axis=1, keepdims=True), np.where(pitch != REST, pitch, 127).min(axis=1, keepdims=True)
-    return ((pitch > bottom + HAND) & (pitch < top - HAND)).any(axis=1)
 
 
 def _pitches(textures: Sequence[Sequence[Strand]], beat: int) -> np.ndarray:

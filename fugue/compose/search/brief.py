@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fugue.analysis.faults import next_moves
-from fugue.analysis.viewpoints import habits, shares
+from fugue.analysis.viewpoints import PITCH_CLASS, habits, shares
 from fugue.compose.canvas import Canvas
 from fugue.compose.search import manner
 from fugue.compose.search.manner import AGES, BEAT_STEPS
@@ -130,10 +130,9 @@ def registers(brief: Brief, voices: int) -> np.ndarray:
 
 def _slide(brief: Brief, grid: Grid, settings: Settings) -> None:
     """At 1 a slider leaves the model's judgement alone. Above, it leans towards habit; below, it undoes it."""
-    taste = brief.tastes[0]
-    usual = {name: np.log(table + 1e-3) for name, table in habits(grid).items()}
-    heard = np.bincount(grid.pitch[grid.onset] % 12, minlength=12) / max(grid.onset.sum(), 1)
-    favourites = np.log(heard + shares(habits(grid)["pitch_class"]))
+    taste, general = brief.tastes[0], habits(grid)
+    usual = {name: np.log(table + 1e-3) for name, table in general.items()}
+    favourites = np.log(shares(PITCH_CLASS.count(grid)) + shares(general["pitch_class"]))
     taste["melodic"] = (settings.melody - 1) * usual["melodic"] * 0.8
     consonance = usual["harmonic"][:12] - usual["harmonic"][:12].mean()
     taste["harmonic"] = np.interp(settings.harmony, range(3), [-1, 0, 2]) * consonance

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fugue.analysis.hands import beyond_two_hands
 from fugue.analysis.viewpoints import LENGTH, MELODIC, habits, hazards, shares
 from fugue.compose.canvas import Canvas
 from fugue.compose.settings import Settings
@@ -11,7 +12,6 @@ from fugue.models.bach.draft import usual_registers
 AGES = 33  # Of a note, in steps; older notes count as the last.
 BEAT_STEPS = 96  # The longest beat, in steps, whose divisions are told apart.
 ENOUGH_NOTES = 60  # To take the piece's own note lengths for a model.
-REACH = 14  # Of a hand, in semitones.
 
 
 def endings(grid: Grid) -> np.ndarray:
@@ -40,10 +40,7 @@ def share_of_rests(canvas: Canvas) -> float:
 
 
 def is_keyboard(canvas: Canvas) -> bool:
-    pitch = canvas.grid.pitch
-    lowest = np.where(pitch == REST, 127, pitch).min(axis=1, keepdims=True)
-    stranded = ((pitch > lowest + REACH) & (pitch < pitch.max(axis=1, keepdims=True) - REACH)).any(axis=1)
-    return canvas.style != "chorale" and stranded.mean() < 0.03
+    return canvas.style != "chorale" and beyond_two_hands(canvas.grid.pitch).mean() < 0.03
 
 
 def lockstep(canvas: Canvas) -> float:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from fugue.analysis.hands import HAND
 from fugue.compose.search.brief import BY_STEP, OTHERWISE, Brief
-from fugue.compose.search.manner import AGES, REACH
+from fugue.compose.search.manner import AGES
 from fugue.models.bach.draft import Draft
 from fugue.models.bach.kernels import inner
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
@@ -70,7 +71,7 @@ def beyond_two_hands(chord: np.ndarray) -> bool:
         lowest, highest = min(lowest, pitch if pitch else ONSET), max(highest, pitch)
     stranded = False
     for pitch in chord:
-        stranded |= lowest + REACH < pitch < highest - REACH
+        stranded |= lowest + HAND < pitch < highest - HAND
     return stranded
 
 
