@@ -38,7 +38,7 @@ def harmonise(
         raise FugueError(f"{settings.model} cannot write three voices to a line; the bach model can")
     canvas = _canvas(replace(melody, key=key or melody.key), voice)
     _anchor_key(canvas, voice, overridden=key is not None and key != melody.key)
-    if best and registry.is_pretrained(settings.model):
+    if best and registry.is_pretrained(settings.model) and canvas.free.any():
         from fugue.compose.search import best_guess
 
         setting = canvas.written(best_guess(canvas, settings, progress))

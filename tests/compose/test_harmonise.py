@@ -88,3 +88,9 @@ def test_a_rewrite_beyond_the_piece_is_refused(bars, voices, cause):
 def test_a_short_phrase_before_a_rest_is_rewritten_and_not_dropped():
     tune = parse_melody("4/4 r:4 | r:2 G4 E4 | r:4 | C4:4")
     assert all(new_notes(rewrite(tune, (2, 2), settings=Settings(seed=seed))) for seed in range(5))
+
+
+def test_a_melody_shorter_than_a_step_comes_back_alone_from_the_best_guess_too():
+    blip = parse_melody("C4:1/16")
+    assert harmonise(blip, best=True) == harmonise(blip)
+    assert not new_notes(harmonise(blip, best=True))
