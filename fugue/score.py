@@ -20,6 +20,25 @@ from fugue.errors import FugueError
 MAX_VOICES = 6
 MAX_BARS = 2000
 LETTERS_BY_FIFTHS = "FCGDAEB"
+# How many more sharps each mode has than the major key on its tonic.
+MODES = {"lydian": 1, "major": 0, "mixolydian": -1, "dorian": -2, "minor": -3, "phrygian": -4, "locrian": -5}
+USUAL_NAMES = {
+    1: ("Melody",),
+    2: ("Upper voice", "Lower voice"),
+    3: ("Upper voice", "Middle voice", "Lower voice"),
+    4: ("Soprano", "Alto", "Tenor", "Bass"),
+    5: ("Soprano I", "Soprano II", "Alto", "Tenor", "Bass"),
+    6: ("Soprano I", "Soprano II", "Alto", "Tenor I", "Tenor II", "Bass"),
+}
+
+
+class Syllable(NamedTuple):
+    """It is sung from its note on. Later notes without a syllable of this verse are a melisma, or have no words."""
+
+    text: str
+    verse: int = 1
+    hyphen: bool = False  # Its word goes on.
+    held: bool = False  # It ends a word, and a line shows that it is held over the next notes.
 
 
 class Note(NamedTuple):
@@ -30,6 +49,7 @@ class Note(NamedTuple):
     fermata: bool = False
     new: bool = False  # Written by a model.
     locked: bool = False  # Kept by every rewrite.
+    words: tuple[Syllable, ...] = ()  # At most one of each verse, in their order.
 
     @property
     def end(self) -> Fraction:
@@ -37,34 +57,69 @@ class Note(NamedTuple):
 
 
 class Key(NamedTuple):
-    sharps: int = 0  # Of the signature; flats are negative.
+    """A church mode is the major or minor key with its tonic and its third, and a name: D dorian has one flat here."""
+
+    sharps: int = 0  # Of the major or minor key; flats are negative.
     minor: bool = False
+    mode: str = ""  # A church mode's name in `MODES`.
 
     @classmethod
-    def on(cls, tonic: int, minor: bool = False) -> Key:
+    def on(cls, tonic: int, minor: bool = False, mode: str = "") -> Key:
         """The key on this pitch class that has the simplest signature."""
         sharps = (7 * (tonic + 3 * minor)) % 12
-        return cls(sharps - 12 if sharps > 6 - minor else sharps, minor)
+        return cls(sharps - 12 if sharps > 6 - minor else sharps, minor, mode)
+
+    @classmethod
+    def with_signature(cls, signature: int, mode: str) -> Key:
+        """The key in one of `MODES` that is written with so many sharps, or else its enharmonic twin."""
+        minor = MODES[mode] < -1
+        key = cls(signature - MODES[mode] - 3 * minor, minor, "" if mode in ("major", "minor") else mode)
+        return key if max(abs(key.sharps), abs(signature)) <= 7 else cls.on(key.tonic, minor, key.mode)
 
     @classmethod
     def parse(cls, text: str) -> Key:
-        """Read "G major", "bb minor", "F sharp minor" or "Ebm"."""
-        found = re.fullmatch(r"([a-g])[ -]*(#|♯|sharp|b|♭|flat)? *(major|maj|minor|min|m)?", text.strip().lower())
-        if not found:
-            raise FugueError(f'{text!r} is not a key; write it like "G major" or "Bb minor"')
-        letter, accidental, mode = found.groups()
-        minor = mode in ("minor", "min", "m")
+        """Read "G major", "bb minor", "F sharp minor", "Ebm", "D dorian" or "Amix"."""
+        found = re.fullmatch(r"([a-g])[ -]*(#|♯|sharp|b|♭|flat)?[ -]*([a-z]*)", text.strip().lower())
+        if not found or not (mode := mode_named(found[3])):
+            raise FugueError(f'{text!r} is not a key; write it like "G major", "Bb minor" or "D dorian"')
+        letter, accidental = found[1], found[2]
         alter = 0 if accidental is None else 1 if accidental in ("#", "♯", "sharp") else -1
-        key = cls(LETTERS_BY_FIFTHS.index(letter.upper()) - 1 + 7 * alter - 3 * minor, minor)
-        return key if abs(key.sharps) <= 7 else cls.on(key.tonic, minor)
+        return cls.with_signature(LETTERS_BY_FIFTHS.index(letter.upper()) - 1 + 7 * alter + MODES[mode], mode)
 
     @property
     def tonic(self) -> int:
         return (7 * self.sharps - 3 * self.minor) % 12
 
+    @property
+    def scale(self) -> str:
+        """Its name in `MODES`."""
+        return self.mode or ("minor" if self.minor else "major")
+
+    @property
+    def signature(self) -> int:
+        """The sharps that it is written with."""
+        return self.sharps + 3 * self.minor + MODES[self.scale]
+
+    @property
+    def tonal(self) -> Key:
+        """The major or minor key with its tonic and its third."""
+        return Key(self.sharps, self.minor)
+
     def __str__(self) -> str:
-        alter, letter = divmod(self.sharps + 3 * self.minor + 1, 7)
-        return f"{LETTERS_BY_FIFTHS[letter]}{'#' * alter}{'b' * -alter} {'minor' if self.minor else 'major'}"
+        return f"{place_name(self.sharps + 3 * self.minor)} {self.scale}"
+
+
+def mode_named(word: str) -> str | None:
+    """The name in `MODES` of "", "m", "Dor", "aeolian" and the like."""
+    names = {name: name for name in MODES} | {"ionian": "major", "aeolian": "minor"}
+    word = {"": "major", "m": "minor"}.get(word.lower(), word.lower())
+    return next((mode for name, mode in names.items() if len(word) > 2 and name.startswith(word)), None)
+
+
+def place_name(place: int) -> str:
+    """Of a place on the line of fifths: C is 0, G is 1, Bb is -2."""
+    alter, letter = divmod(place + 1, 7)
+    return f"{LETTERS_BY_FIFTHS[letter]}{'#' * alter}{'b' * -alter}"
 
 
 class Metre(NamedTuple):
@@ -93,6 +148,25 @@ class Tempo(NamedTuple):
     start: Fraction = Fraction(0)
 
 
+class ChordSymbol(NamedTuple):
+    """As over a lead sheet: F#m7/A has the root "F#", the quality "m7" and the bass "A". N.C. has no root."""
+
+    start: Fraction
+    root: str
+    quality: str = ""
+    bass: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.root}{self.quality}{'/' * bool(self.bass)}{self.bass}" if self.root else "N.C."
+
+
+class Figures(NamedTuple):
+    """Under the bass, top first: "6", "#4", "b7", "n" (a natural third), "6+" (a stroke raises it), "_" (held on)."""
+
+    start: Fraction
+    stack: tuple[str, ...]
+
+
 class Bar(NamedTuple):
     number: int
     start: Fraction
@@ -111,6 +185,13 @@ class Score:
     pickup: Fraction = Fraction(0)  # The length of the upbeat that ends bar 0, if there is one.
     title: str = ""
     remarks: tuple[str, ...] = ()  # What the reader guessed or left out, in words for the user.
+    names: tuple[str, ...] = ()  # Of the voices, as the file gives them; "" for one that it does not name.
+    composer: str = ""  # This and the next three may have several lines.
+    lyricist: str = ""
+    rights: str = ""
+    stanzas: tuple[str, ...] = ()  # Verses printed below the music.
+    chords: tuple[ChordSymbol, ...] = ()  # In order of start, as are the figures.
+    figures: tuple[Figures, ...] = ()
 
     def __repr__(self) -> str:
         notes = sum(map(len, self.voices))
@@ -119,6 +200,13 @@ class Score:
     @property
     def notes(self) -> Iterator[Note]:
         return (note for voice in self.voices for note in voice)
+
+    @property
+    def voice_names(self) -> tuple[str, ...]:
+        """The file's own, or else the usual ones."""
+        usual = usual_names(len(self.voices))
+        given = self.names if len(self.names) == len(usual) else usual
+        return tuple(name or other for name, other in zip(given, usual, strict=True))
 
     @cached_property
     def end(self) -> Fraction:
@@ -161,8 +249,14 @@ class Score:
         return replace(self, voices=tuple(tuple(sorted(voice, key=_in_time)) for voice in voices))
 
     def before(self, time: Fraction) -> Score:
-        """The notes struck before `time`, each of them whole."""
-        return replace(self, voices=tuple(tuple(n for n in voice if n.start < time) for voice in self.voices))
+        """The notes struck before `time`, each of them whole, with their chord symbols and figures."""
+        voices = tuple(tuple(note for note in voice if note.start < time) for voice in self.voices)
+        chords = tuple(chord for chord in self.chords if chord.start < time)
+        return replace(self, voices=voices, chords=chords, figures=tuple(f for f in self.figures if f.start < time))
+
+
+def usual_names(voices: int) -> tuple[str, ...]:
+    return USUAL_NAMES.get(voices) or tuple(f"Voice {number + 1}" for number in range(voices))
 
 
 def _rough_end(note: Note) -> float:

@@ -93,7 +93,6 @@ def _rewrite(options: Namespace) -> None:
 def _check(options: Namespace) -> None:
     from fugue import formats
     from fugue.analysis.faults import find_faults
-    from fugue.formats.names import voice_names
 
     piece = formats.load(options.piece)
     faults = find_faults(replace(piece, key=Key.parse(options.key)) if options.key else piece)
@@ -102,7 +101,7 @@ def _check(options: Namespace) -> None:
         print(json.dumps(rows, indent=1))
         return
     for fault in faults:
-        print(f"{fault.headline(voice_names(len(piece.voices)))}. {fault.rule}")
+        print(f"{fault.headline(piece.voice_names)}. {fault.rule}")
     print(f"Faults found: {len(faults)}")
 
 

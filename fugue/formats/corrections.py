@@ -70,7 +70,7 @@ def transposed(score: Score, semitones: int) -> Score:
     pitches = [note.pitch + semitones for note in score.notes]
     if pitches and not limits.LOWEST_PITCH <= min(pitches) <= max(pitches) <= 127:
         raise FugueError(f"transposing by {semitones} semitones takes notes out of the range of pitches")
-    key = Key.on(score.key.tonic + semitones, score.key.minor) if semitones % 12 else score.key
+    key = Key.on(score.key.tonic + semitones, score.key.minor, score.key.mode) if semitones % 12 else score.key
     return replace(_shifted(score, semitones, key.sharps - score.key.sharps), key=key)
 
 

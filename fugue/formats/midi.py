@@ -15,10 +15,9 @@ from fugue.errors import FugueError
 from fugue.formats import limits, timing
 from fugue.formats.audio import timbre_of
 from fugue.formats.excerpt import delayed
-from fugue.formats.names import voice_names
 from fugue.formats.notation import ONE_KEY, left_out
 from fugue.formats.voices import arrange
-from fugue.score import MAX_VOICES, Key, Metre, Note, Score, Tempo
+from fugue.score import MAX_VOICES, Key, Metre, Note, Score, Tempo, usual_names
 
 VELOCITY = 80
 FIRST_BAR = "Bar 1"  # This marker says where a pickup ends, and that the tracks are finished voices.
@@ -33,7 +32,7 @@ def write(score: Score, sound: str | None = None) -> bytes:
     def tick(time: Fraction) -> int:
         return (2 * time.numerator * midi.tpq + time.denominator) // (2 * time.denominator)
 
-    for name, voice in zip(voice_names(len(score.voices)), score.voices, strict=True):
+    for name, voice in zip(score.voice_names, score.voices, strict=True):
         spans = np.array([(tick(note.start), tick(note.length)) for note in voice], np.int32).reshape(-1, 2)
         pitches = np.array([note.pitch for note in voice], np.int8)
         notes = symusic.Note.from_numpy(
@@ -62,7 +61,7 @@ def read(data: bytes, repeats: bool = True) -> Score:
     score = Score((), metres=_metres(midi), tempos=_tempos(midi))
     limits.check_length(score, Fraction(max(int((t["time"] + t["duration"]).max()) for t in tracks), midi.tpq))
     first_bar = next((Fraction(mark.time, midi.tpq) for mark in midi.markers if mark.text == FIRST_BAR), None)
-    finished = first_bar is not None and {t.name for t in midi.tracks} <= set(voice_names(len(tracks)))
+    finished = first_bar is not None and {t.name for t in midi.tracks} <= set(usual_names(len(tracks)))
     lines, remarks = _lines(tracks, midi.tpq, finished)
     if not finished or len(lines) > MAX_VOICES:
         lines, separated = arrange([[line] for line in lines])
@@ -145,4 +144,4 @@ def _key(score: Score, midi: Any, finished: bool) -> Key:
         (Fraction(event.time, midi.tpq) for event in events if event.time and event.key != stated.sharps), None
     )
     opening = score.before(change) if change else score
-    return estimate_key(opening) if stated == Key() else estimate_key(opening, *stated)
+    return estimate_key(opening) if stated == Key() else estimate_key(opening, stated.sharps, stated.minor)

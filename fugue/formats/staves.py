@@ -4,7 +4,6 @@ from statistics import median
 from typing import NamedTuple
 
 from fugue.errors import FugueError
-from fugue.formats.names import voice_names
 from fugue.score import Score
 
 LAYOUTS = {"open": "Open score", "clefs": "Open score with C clefs", "keyboard": "Two staves", "organ": "Organ"}
@@ -40,7 +39,7 @@ def lay_out(score: Score, layout: str) -> list[Part]:
     if layout == "organ":
         return [Part("Manual", _hands(heights[:-1])), Part("Pedal", (Staff(BASS, (last,)),))]
     clefs = [_clef(height, layout, voice, last) for voice, height in enumerate(heights)]
-    return [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(voice_names(last + 1))]
+    return [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(score.voice_names)]
 
 
 def _heights(score: Score) -> list[float]:

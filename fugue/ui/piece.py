@@ -14,7 +14,12 @@ from fugue.score import MAX_BARS, MAX_VOICES, Key, Score
 from fugue.ui import state
 from fugue.ui.feedback import plain, reporting
 
-KEY_NAMES = [str(Key(sharps, minor)) for minor in (False, True) for sharps in sorted(range(-7, 8), key=abs)]
+SCALES = ("major", "minor", "dorian", "phrygian", "lydian", "mixolydian", "locrian")
+KEY_NAMES = list(
+    dict.fromkeys(
+        str(Key.with_signature(sharps, scale)) for scale in SCALES for sharps in sorted(range(-7, 8), key=abs)
+    )
+)
 FILES = "MIDI, MusicXML, **kern, ABC or a table of pitches"
 
 

@@ -12,7 +12,6 @@ import streamlit as st
 
 from fugue.formats.audio import TIMBRES
 from fugue.formats.excerpt import all_bars, new_bars
-from fugue.formats.names import voice_names
 from fugue.formats.staves import LAYOUTS
 from fugue.score import Score
 from fugue.ui import sheets
@@ -141,7 +140,7 @@ def _music(
         "opening": float(opening),
         "start": float(opening if start is None else start),
         "tempos": [(float(tempo.start), tempo.quarters_per_minute) for tempo in score.tempos],
-        "voices": voice_names(len(score.voices)),
+        "voices": score.voice_names,
         "palette": PALETTE,
         "timbres": {name: timbre._asdict() for name, timbre in TIMBRES.items()},
         "layouts": LAYOUTS,

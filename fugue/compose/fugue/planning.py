@@ -51,12 +51,12 @@ def plan_completion(
     analysis = find_subjects(score, subjects)
     if not analysis.subjects:
         raise FugueError("no subject was found: no voice answers the opening melody; mark the subject's notes yourself")
-    first = first_new_bar(score)
-    themes = tuple(at_home(theme_of(name, notes, score), score.key) for name, notes in analysis.subjects)
+    first, home = first_new_bar(score), score.key.tonal
+    themes = tuple(at_home(theme_of(name, notes, score), home) for name, notes in analysis.subjects)
     for theme in themes:
         _check_subject(theme, first.metre.bar)
     metre = first.metre._replace(start=Fraction(0))
-    plan = Plan(score.key, metre, choose_step(score), _ranges(score), themes, first.start, ending=ending or Ending())
+    plan = Plan(home, metre, choose_step(score), _ranges(score), themes, first.start, ending=ending or Ending())
     lead_in = int((score.end - first.start) // metre.bar) + 1
     if is_contrapunctus_14(score, analysis):
         theme = _main_theme(plan)
@@ -77,7 +77,7 @@ def plan_fugue(
     if np.ptp([note.pitch for note in theme.notes]) > WIDEST_SUBJECT:
         raise FugueError("the subject spans more than two octaves, which no voice can hold")
     step = choose_step(page.with_voices([theme.notes]))
-    plan = Plan(subject.key, subject.metres[0], step, RANGES[voices], (theme,), ending=ending or Ending())
+    plan = Plan(subject.key.tonal, subject.metres[0], step, RANGES[voices], (theme,), ending=ending or Ending())
     for attempt in range(ATTEMPTS):
         themes = theme, *countersubject.written_for(plan, theme, seed + 1000 * attempt)
         found = _on_one_subject(Builder(replace(plan, themes=themes), np.random.default_rng(seed)), bars)

@@ -11,10 +11,9 @@ from fugue.compose.canvas import Progress
 from fugue.compose.harmonise import given_line, harmonise
 from fugue.compose.settings import Settings
 from fugue.formats import library
-from fugue.formats.names import voice_names
 from fugue.formats.summary import summary
 from fugue.formats.typed import parse_melody
-from fugue.score import Key, Score
+from fugue.score import Key, Score, usual_names
 from fugue.ui import basses, controls, export, piece, rework, state, takes
 from fugue.ui.feedback import plain, working
 from fugue.ui.player import player
@@ -22,7 +21,7 @@ from fugue.ui.rework.bench import Bench
 
 PAGE, SHELF = "harmonise", "harmonisations"
 SOURCES = ("Chorale", "Type", "Upload")
-VOICES = voice_names(4)
+VOICES = usual_names(4)
 OWN_KEY, ALONE, BEST = "Its own", "Melody alone", "Best guess"
 ALTERNATIVES = tuple(f"Setting {number}" for number in range(1, 5))
 VERSIONS, KEYS = (BEST, *ALTERNATIVES, ALONE), (OWN_KEY, *sorted(piece.KEY_NAMES))

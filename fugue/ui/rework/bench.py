@@ -12,7 +12,6 @@ import streamlit as st
 
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
-from fugue.formats.names import voice_names
 from fugue.project import Work
 from fugue.score import Score
 from fugue.ui import state
@@ -68,7 +67,7 @@ class Bench:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return voice_names(len(self.score.voices))
+        return self.score.voice_names
 
     @property
     def note(self) -> tuple[int, int] | None:

@@ -12,8 +12,7 @@ from fugue.compose.fugue import editing
 from fugue.compose.fugue.checks import label, place
 from fugue.compose.fugue.plan import COUNTERSUBJECT, MOST_BARS, Cadence, Plan, PlannedEntry
 from fugue.compose.fugue.themes import Form, related_keys
-from fugue.formats.names import voice_names
-from fugue.score import Score
+from fugue.score import Score, usual_names
 from fugue.ui import controls, state
 from fugue.ui.feedback import plain
 from fugue.ui.pages.finish import form
@@ -57,7 +56,7 @@ def _choose_and_edit(plan: Plan, piece: Score) -> None:
     def told(item: Item) -> str:
         if isinstance(item, Cadence):
             return f"{place(item.arrival, piece).capitalize()}: cadence in {item.key}"
-        return f"{place(item.onset, piece).capitalize()}: {label(item.subject)}, {voice_names(plan.voices)[item.voice]}"
+        return f"{place(item.onset, piece).capitalize()}: {label(item.subject)}, {usual_names(plan.voices)[item.voice]}"
 
     items: list[Item] = [*plan.entries, *plan.cadences]
     if not items:
@@ -99,7 +98,7 @@ def _time_input(plan: Plan, piece: Score, time: Fraction) -> Fraction:
 
 
 def _entry_input(plan: Plan, entry: PlannedEntry) -> PlannedEntry:
-    names, forms = voice_names(plan.voices), get_args(Form)
+    names, forms = usual_names(plan.voices), get_args(Form)
     voice = st.selectbox("Voice", range(plan.voices), entry.voice, names.__getitem__, width=140)
     text = "An answer is the subject as the second voice has it, bent to fit the dominant key."
     shape = st.selectbox("Form", forms, forms.index(entry.form), help=text, width=130)

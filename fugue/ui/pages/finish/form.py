@@ -13,7 +13,6 @@ import streamlit as st
 
 from fugue.analysis.subjects import Analysis, find_subjects
 from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Plan
-from fugue.formats.names import voice_names
 from fugue.score import Score
 from fugue.ui.player import Group
 from fugue.ui.theme import GREY, PALETTE, style
@@ -71,7 +70,7 @@ def groups(score: Score, statements: Sequence[Statement]) -> list[Group]:
 
 def timeline(piece: Score, statements: Sequence[Statement], plan: Plan | None, *, whole: bool) -> go.Figure:
     """Voices down and bars across. A plan adds its sections, keys, episodes, pedal point and cadences."""
-    names = voice_names(len(piece.voices))
+    names = piece.voice_names
     figure = go.Figure([_entries(piece, statements, names)])
     end = plan.end if plan else piece.end
     start = plan.start if plan and not whole else Fraction(0)

@@ -10,13 +10,13 @@ from fugue.analysis.viewpoints import PITCH_CLASS
 from fugue.compose import sampler
 from fugue.compose.canvas import Canvas
 from fugue.compose.continuation import continuation_canvas
-from fugue.formats.names import voice_names
 from fugue.grid import REST, Grid
 from fugue.lab import paper
 from fugue.models import registry
 from fugue.models.encoding import encode
 from fugue.models.esn import Esn
 from fugue.models.mlp import Mlp
+from fugue.score import usual_names
 from fugue.ui import controls, state, tables, takes
 from fugue.ui.pages.lab import parts
 from fugue.ui.theme import GREY, PALETTE
@@ -49,7 +49,7 @@ def _step(canvas: Canvas) -> None:
         return
     rows = []
     with st.grid(2, min_column_width=380):
-        for voice, chances, free in zip(voice_names(len(found)), found, canvas.free[step], strict=True):
+        for voice, chances, free in zip(usual_names(len(found)), found, canvas.free[step], strict=True):
             names = [_name(pitch, canvas.grid) for pitch in chances.pitches]
             _chances(voice if free else f"{voice} (a given note)", names, chances)
             for name, before, after in zip(names, chances.before.tolist(), chances.after.tolist(), strict=True):

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from fugue.formats.names import voice_names
 from fugue.lab import paper, single_voice
 from fugue.lab.evaluation import study_grid
 from fugue.ui import controls, state
@@ -22,7 +21,7 @@ COLUMNS = {
 
 def section() -> None:
     piece, usual = state.piece(), single_voice.NoteModel()
-    grid, names = study_grid(piece), voice_names(len(piece.voices))
+    grid, names = study_grid(piece), piece.voice_names
     with st.sidebar:
         voice = st.selectbox("Voice", range(len(names)), format_func=names.__getitem__)
         window = st.slider("Window", 1, 32, usual.window, help="How many notes it looks back.")
