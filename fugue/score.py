@@ -19,6 +19,7 @@ from fugue.errors import FugueError
 
 MAX_VOICES = 6
 MAX_BARS = 2000
+MAX_QUARTERS = 16_000  # 64,000 sixteenths, where Contrapunctus XIV has 3,824.
 LETTERS_BY_FIFTHS = "FCGDAEB"
 # How many more sharps each mode has than the major key on its tonic.
 MODES = {"lydian": 1, "major": 0, "mixolydian": -1, "dorian": -2, "minor": -3, "phrygian": -4, "locrian": -5}
@@ -128,6 +129,11 @@ class Metre(NamedTuple):
     numerator: int = 4
     denominator: int = 4
     start: Fraction = Fraction(0)
+
+    @property
+    def is_usable(self) -> bool:
+        """It can be written down, and its bar lasts at most eight semibreves."""
+        return self.denominator in (1, 2, 4, 8, 16, 32, 64) and 0 < self.numerator <= min(64, 8 * self.denominator)
 
     @property
     def bar(self) -> Fraction:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import islice
 
 from fugue.errors import FugueError
-from fugue.score import MAX_BARS, Score, Tempo
+from fugue.score import MAX_BARS, MAX_QUARTERS, Metre, Score, Tempo
 
 MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
@@ -42,10 +42,12 @@ def check_bars(bars: float | Fraction) -> None:
 def check_length(score: Score, end: Fraction) -> None:
     """Safe for any `end`, however far off."""
     check_bars(sum(1 for _ in islice(score.bars_until(end), MAX_BARS + 1)))
+    if end > MAX_QUARTERS:
+        raise FugueError(f"the piece is over the limit of {MAX_QUARTERS:,} quarter notes in length")
 
 
 def check_metre(numerator: int, denominator: int) -> tuple[int, int]:
-    if denominator not in (1, 2, 4, 8, 16, 32, 64) or not 0 < numerator <= min(64, 8 * denominator):
+    if not Metre(numerator, denominator).is_usable:
         raise FugueError(f"{numerator}/{denominator} is not a time signature that can be used")
     return numerator, denominator
 

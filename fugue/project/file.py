@@ -15,7 +15,7 @@ from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.project.value import Project
 from fugue.project.work import PITCHES, Work
-from fugue.score import MAX_BARS, MAX_VOICES, Score
+from fugue.score import MAX_BARS, MAX_QUARTERS, MAX_VOICES, MODES, Score
 from fugue.storage import atomic, data_folder
 
 FORMAT, VERSION = "fugue-studio-project", 1
@@ -126,6 +126,7 @@ def _check_work(work: Work) -> None:
     _require(in_order, "the notes are out of order")
     bars = islice(work.score.bars_until(work.score.end), 2 * MAX_BARS, None)
     _require(next(bars, None) is None, "a piece has too many bars")
+    _require(work.score.end <= 2 * MAX_QUARTERS, "a piece is too long")
     named = {*work.locked_voices, *(silence.voice for silence in work.silences)}
     _require(named <= set(voices), "a lock is on a voice that is not there")
 
@@ -134,9 +135,9 @@ def _check_frame(score: Score) -> None:
     for changes, name in ((score.metres, "metres"), (score.tempos, "tempos")):
         starts = [change.start for change in changes]
         _require(bool(starts) and starts == sorted(starts), f"the {name} are missing or out of order")
-    _require(all(0 < m.numerator <= 64 and 0 < m.denominator <= 64 for m in score.metres), "a metre is impossible")
+    _require(all(metre.is_usable for metre in score.metres), "a metre is impossible")
     _require(all(0 < tempo.quarters_per_minute < 10_000 for tempo in score.tempos), "a tempo is impossible")
-    _require(abs(score.key.sharps) <= 7, "a key is impossible")
+    _require(abs(score.key.sharps) <= 7 and score.key.scale in MODES, "a key is impossible")
     _require(score.pickup <= score.metres[0].bar, "the pickup is longer than a bar")
 
 

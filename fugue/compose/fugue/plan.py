@@ -198,7 +198,9 @@ class Plan:
         except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
             raise FugueError(f"this is not a fugue plan, or it is damaged ({error!r})") from error
         if not _is_sound(plan):
-            raise FugueError("this plan is damaged: it names a subject, a form, a voice or a time that cannot be")
+            raise FugueError(
+                "this plan is damaged: it names a subject, a form, a voice, a key or a time that cannot be"
+            )
         return plan
 
     def with_entries(self, entries: Iterable[PlannedEntry]) -> Plan:
@@ -236,8 +238,10 @@ def _plan(data: dict) -> Plan:
 def _is_sound(plan: Plan) -> bool:
     names, notes = [theme.name for theme in plan.themes], [note for theme in plan.themes for note in theme.notes]
     times = [*(e.onset for e in plan.entries), *(s.start for s in plan.sections), *(c.arrival for c in plan.cadences)]
+    keys = [plan.key, *(entry.key for entry in plan.entries), *(cadence.key for cadence in plan.cadences)]
     return (
-        0 < min(plan.metre[:2]) <= max(plan.metre[:2]) <= 64
+        plan.metre.is_usable
+        and all(abs(key.sharps) <= 14 for key in keys)
         and Fraction(1, 12) <= plan.step <= 1
         and 0 <= plan.start <= 16 * MAX_BARS
         and all(0 <= time <= plan.start + 2 * MOST_BARS * plan.metre.bar for time in times)
