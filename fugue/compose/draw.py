@@ -7,8 +7,8 @@ cell has the one choice. A chord's probability is the product of its voices' wei
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from fugue.compiled import kernel
 from fugue.compose.canvas import HOLD, SILENCE, STRIKE
 from fugue.grid import REST
 
@@ -17,8 +17,6 @@ FLOOR = 0.01  # The share of probability that is spread evenly, so that steering
 BARRED = 1e-30  # The weight of parallels: they happen only where the task leaves nothing else.
 CROSSED = 0.02
 SWEEPS = 10
-
-compiled = njit(cache=True, nogil=True, error_model="numpy")
 
 
 class Tables(NamedTuple):
@@ -53,7 +51,7 @@ class Sheet(NamedTuple):
     chosen: np.ndarray  # (voices,)
 
 
-@compiled
+@kernel
 def write(
     sheet: Sheet, tables: Tables, scores: np.ndarray, step: int, power: float, mode: int, luck: np.ndarray
 ) -> None:
@@ -78,7 +76,7 @@ def write(
             sheet.last[voice] = pitch
 
 
-@compiled
+@kernel
 def _weigh_voice(
     sheet: Sheet, tables: Tables, scores: np.ndarray, step: int, voice: int, power: float, mode: int
 ) -> None:
@@ -105,7 +103,7 @@ def _weigh_voice(
     _obey(sheet, step, voice)
 
 
-@compiled
+@kernel
 def _steer(sheet: Sheet, tables: Tables, step: int, voice: int, power: float) -> None:
     """Whether the voice moves, and where to, are steered apart, so that a slider for pitch leaves the rhythm alone.
 
@@ -129,7 +127,7 @@ def _steer(sheet: Sheet, tables: Tables, step: int, voice: int, power: float) ->
     _share_out(choices[1:hold], weights[1:hold], tables, now, sheet.last[voice], power, leaping, moving)
 
 
-@compiled
+@kernel
 def _share_out(
     pitches: np.ndarray,
     weights: np.ndarray,
@@ -158,7 +156,7 @@ def _share_out(
         weights[index] *= mass / steered
 
 
-@compiled
+@kernel
 def _clashes(chord: np.ndarray, voice: int) -> bool:
     for other in chord:
         if other != REST and chord[voice] != REST and abs(other - chord[voice]) % 12 in (1, 2, 10, 11):
@@ -166,7 +164,7 @@ def _clashes(chord: np.ndarray, voice: int) -> bool:
     return False
 
 
-@compiled
+@kernel
 def _obey(sheet: Sheet, step: int, voice: int) -> None:
     """Keep the choices that break fewest of the task's demands; a pitch class counts for more than an attack."""
     choices, weights, hold = sheet.choices[voice], sheet.weights[voice], sheet.counts[voice] - 1
@@ -189,7 +187,7 @@ def _obey(sheet: Sheet, step: int, voice: int) -> None:
         weights[choice] /= most
 
 
-@compiled
+@kernel
 def _weigh_pair(sheet: Sheet, tables: Tables, step: int, upper: int, lower: int) -> None:
     pair, highs, lows = sheet.pairs[upper, lower], sheet.choices[upper], sheet.choices[lower]
     harmonic, widest = tables.harmonic, len(tables.harmonic) - 1
@@ -211,12 +209,12 @@ def _weigh_pair(sheet: Sheet, tables: Tables, step: int, upper: int, lower: int)
             break
 
 
-@compiled
+@kernel
 def _silence(sheet: Sheet, step: int, voice: int) -> int:
     return sheet.age[voice] if sheet.pitch[step - 1, voice] == REST else 0
 
 
-@compiled
+@kernel
 def _bar_parallels(sheet: Sheet, upper: int, lower: int, high: int, low: int) -> None:
     """If `high` and `low` make a fifth or an octave, bar the same interval on any other notes."""
     if high == REST or low == REST or (abs(high - low) % 12 != 0 and abs(high - low) % 12 != 7):
@@ -228,7 +226,7 @@ def _bar_parallels(sheet: Sheet, upper: int, lower: int, high: int, low: int) ->
                 pair[a, b] = BARRED
 
 
-@compiled
+@kernel
 def choose(sheet: Sheet, mode: int, luck: np.ndarray) -> None:
     """Draw `sheet.chosen` from the weights on the sheet."""
     voices = len(sheet.age)
@@ -241,7 +239,7 @@ def choose(sheet: Sheet, mode: int, luck: np.ndarray) -> None:
         _draw_exactly(sheet, luck[voices:])
 
 
-@compiled
+@kernel
 def _draw_exactly(sheet: Sheet, luck: np.ndarray) -> None:
     """Draw choices a and b of the top two voices with the others summed out, then c and d of those others."""
     ab, ac, ad = _pair(sheet, 0, 1), _pair(sheet, 0, 2), _pair(sheet, 0, 3)
@@ -256,7 +254,7 @@ def _draw_exactly(sheet: Sheet, luck: np.ndarray) -> None:
         sheet.chosen[voice] = (a, b, c, d)[voice]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _sum_out(ab: np.ndarray, ac: np.ndarray, ad: np.ndarray, bc: np.ndarray, bd: np.ndarray, cd: np.ndarray) -> None:
     """Multiply each entry of `ab` by the sum, over every c and d, of the other five."""
     given_a, over_c = np.empty_like(cd), np.empty_like(bd)
@@ -272,7 +270,7 @@ def _sum_out(ab: np.ndarray, ac: np.ndarray, ad: np.ndarray, bc: np.ndarray, bd:
             ab[a, b] *= total
 
 
-@compiled
+@kernel
 def _pair(sheet: Sheet, upper: int, lower: int) -> np.ndarray:
     """A copy of a pair's weights. Pairs 0-1 and 2-3 take in their voices' own; an absent voice has one choice."""
     voices, weights, is_own = len(sheet.age), sheet.weights, lower == upper + 1 and upper != 1
@@ -285,7 +283,7 @@ def _pair(sheet: Sheet, upper: int, lower: int) -> np.ndarray:
     return pair
 
 
-@compiled
+@kernel
 def _sweep(sheet: Sheet, luck: np.ndarray) -> None:
     """Gibbs sampling: draw each voice again given the others, several times over."""
     voices, chosen, pairs = len(sheet.age), sheet.chosen, sheet.pairs
@@ -301,7 +299,7 @@ def _sweep(sheet: Sheet, luck: np.ndarray) -> None:
         chosen[voice] = _pick(mass, luck[turn])
 
 
-@compiled
+@kernel
 def _pick(mass: np.ndarray, luck: float) -> int:
     total = 0.0
     for weight in mass:

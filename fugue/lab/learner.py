@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from fugue.models.bach.kernels import kernel
+from fugue.compiled import kernel
 from fugue.models.bach.network import embed
 
 AVERAGING = 0.998  # The weights that are kept are a moving average of those that train.

@@ -1,10 +1,11 @@
 """The reservoir's arithmetic, compiled. Row i of `sources` and `strengths` lists the units that unit i listens to."""
 
 import numpy as np
-from numba import njit
+
+from fugue.compiled import kernel
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def echo(sources: np.ndarray, strengths: np.ndarray, state: np.ndarray, drive: np.ndarray, out: np.ndarray) -> None:
     """out = W state + drive."""
     for unit in range(len(out)):
@@ -14,7 +15,7 @@ def echo(sources: np.ndarray, strengths: np.ndarray, state: np.ndarray, drive: n
         out[unit] = total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def leak(state: np.ndarray, towards: np.ndarray, rate: float) -> None:
     for unit in range(len(state)):
         state[unit] += rate * (towards[unit] - state[unit])

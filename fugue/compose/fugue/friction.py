@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from fugue.compiled import kernel
 from fugue.compose.fugue.plan import Plan, PlannedEntry
 from fugue.grid import REST, note_spans
 from fugue.score import Key, Note
@@ -66,7 +66,7 @@ def _packed(strands: Sequence[Strand]) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([strand.cells for strand in strands]), heads.astype(np.int64)
 
 
-@njit(cache=True)
+@kernel
 def _table(
     cells: np.ndarray, heads: np.ndarray, others: np.ndarray, other_heads: np.ndarray, beat: int, stride: int, bass: int
 ) -> np.ndarray:
@@ -83,14 +83,14 @@ def _table(
     return table
 
 
-@njit(cache=True)
+@kernel
 def _join(first: np.ndarray, a: np.ndarray, second: np.ndarray, b: np.ndarray, beat: int) -> float:
     """Of two lines in one voice. A free note must come between them, and one cannot bridge a wide leap."""
     between, leap = b[1] - a[1] - a[4], abs(first[a[3] + a[4] - 1, PITCH] + a[2] - second[b[3], PITCH] - b[2])
     return FORBIDDEN if between <= 0 else 0.4 * max(leap - 5, 0) * (between <= beat)
 
 
-@njit(cache=True)
+@kernel
 def _pair(high: np.ndarray, a: np.ndarray, low: np.ndarray, b: np.ndarray, beat: int, stride: int, bass: int) -> float:
     first, stop = max(a[1], b[1]), min(a[1] + a[4], b[1] + b[4])
     limit, cost = 2.0 + 0.35 * max(stop - first, 0) / stride, 0.0
@@ -120,18 +120,18 @@ def _pair(high: np.ndarray, a: np.ndarray, low: np.ndarray, b: np.ndarray, beat:
     return cost
 
 
-@njit(cache=True)
+@kernel
 def _spacing(gap: int, upper: int, widest: int) -> float:
     """The cost of a beat's crossing, unison, hollow, or muddy closeness in the bass."""
     return 0.5 * (gap < 0) + 0.15 * (gap == 0) + 0.2 * (gap > widest) + 0.3 * (gap < 7 and upper < 52)
 
 
-@njit(cache=True)
+@kernel
 def _false_relation(note: np.ndarray, earlier: np.ndarray) -> float:
     return 1.0 * (note[STRUCK] and earlier[PITCH] != REST and abs(note[FIFTHS] - earlier[FIFTHS]) == 7)
 
 
-@njit(cache=True)
+@kernel
 def _perfect(gap: int, last_gap: int, moved: bool, high: np.ndarray, low: np.ndarray) -> float:
     """The cost of how a fifth or an octave is reached."""
     if moved and last_gap != OPEN and abs(gap) % 12 == abs(last_gap) % 12 and high[STRUCK] and low[STRUCK]:
@@ -143,7 +143,7 @@ def _perfect(gap: int, last_gap: int, moved: bool, high: np.ndarray, low: np.nda
     return 0.4 * direct + 0.5 * doubled_leading_note + 0.05 * (gap % 12 == 0)
 
 
-@njit(cache=True)
+@kernel
 def _clash(interval: int, high: np.ndarray, low: np.ndarray, on_bass: bool, on_beat: bool, beat: int) -> float:
     """The cost of an interval as it is struck."""
     apart = abs(high[FIFTHS] - low[FIFTHS])
@@ -160,7 +160,7 @@ def _clash(interval: int, high: np.ndarray, low: np.ndarray, on_bass: bool, on_b
     return cost + stuck + weight * (together + min(_excuse(high, on_beat, beat), _excuse(low, on_beat, beat)))
 
 
-@njit(cache=True)
+@kernel
 def _excuse(note: np.ndarray, on_beat: bool, beat: int) -> float:
     """The cost of calling this note the dissonant one."""
     long = max(note[LEFT] / beat - 1, 0)
@@ -175,6 +175,6 @@ def _excuse(note: np.ndarray, on_beat: bool, beat: int) -> float:
     return 1.5 + long if _steps(note[INTO]) and not on_beat else 3.0
 
 
-@njit(cache=True)
+@kernel
 def _steps(move: int) -> bool:
     return 0 < abs(move) <= 2 or move == OPEN

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fugue.compiled import inner, kernel
 from fugue.compose.search.brief import Brief
 from fugue.compose.search.leanings import lean_actions, lean_pitches
 from fugue.compose.search.rules import action_costs, pitch_costs
@@ -11,7 +12,6 @@ from fugue.compose.search.tally import BARRED, FORBIDDEN, close_step
 from fugue.models.bach.candidates import CANDIDATE_SLOTS, describe_candidates
 from fugue.models.bach.context import CONTEXT_SLOTS, describe_context
 from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft, open_step, write
-from fugue.models.bach.kernels import inner, kernel
 from fugue.models.bach.network import PITCH_WIDTH, WIDTH, embed_rows
 from fugue.models.bach.sheet import ONSET
 

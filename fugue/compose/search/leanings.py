@@ -6,11 +6,11 @@ back, in proportion, against what a version has had too much of.
 
 import numpy as np
 
+from fugue.compiled import inner
 from fugue.compose.search.brief import Brief
 from fugue.compose.search.manner import AGES
 from fugue.compose.search.tally import ROUGH
 from fugue.models.bach.draft import ENTRY, HOLD, STOP, STRIKE, Draft, scale_steps
-from fugue.models.bach.kernels import inner
 from fugue.models.bach.memory import DELAY, INDEX, LOST, SIGN, STRENGTH, VOICE, copy_length, echo, foresee
 from fugue.models.bach.sheet import PITCH
 

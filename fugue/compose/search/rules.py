@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fugue.compiled import inner, wide
 from fugue.compose import canvas
 from fugue.compose.search.brief import Brief
 from fugue.compose.search.manner import BEAT_STEPS
@@ -21,7 +22,6 @@ from fugue.compose.search.tally import (
 )
 from fugue.models.bach.codes import given_ahead, is_chord
 from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft
-from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.outline import PARTS
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from fugue.analysis.hands import HAND
+from fugue.compiled import inner
 from fugue.compose.search.brief import BY_STEP, OTHERWISE, Brief
 from fugue.compose.search.manner import AGES
 from fugue.models.bach.draft import Draft
-from fugue.models.bach.kernels import inner
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 from fugue.score import MAX_VOICES
 

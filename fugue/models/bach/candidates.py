@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fugue.compiled import inner, wide
 from fugue.models.bach.codes import (
     DECIDED,
     SOUNDING,
@@ -25,7 +26,6 @@ from fugue.models.bach.codes import (
     strength_class,
 )
 from fugue.models.bach.draft import LEVEL, MATCHES, MOVES, STRIKE, Draft, scale_steps
-from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.memory import SIGN, STRENGTH, copy_length, echo, foresee
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 

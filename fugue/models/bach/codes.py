@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fugue.compiled import inner, wide
 from fugue.models.bach.draft import Draft
-from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 
 CODES = 64  # Every feature is a code below this.

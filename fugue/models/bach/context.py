@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fugue.compiled import inner
 from fugue.models.bach.codes import (
     DECIDED,
     SOUNDING,
@@ -24,7 +25,6 @@ from fugue.models.bach.codes import (
     strength_class,
 )
 from fugue.models.bach.draft import MATCHES, STOP, STRIKE, Draft, ending_counts, scale_steps
-from fugue.models.bach.kernels import inner
 from fugue.models.bach.memory import DELAY, LOST, STRENGTH, VOICE, copy_length, echo, foresee, refresh
 from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
 

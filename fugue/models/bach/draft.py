@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fugue.models.bach.kernels import inner, kernel, wide
+from fugue.compiled import inner, kernel, wide
 from fugue.models.bach.sheet import NEVER, ONSET, PITCH, QUARTER
 
 HOLD, STOP, STRIKE = 0, 1, 2  # A voice's actions. Holding a rest is HOLD too.

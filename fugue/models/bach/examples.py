@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fugue.compiled import kernel, wide
 from fugue.grid import Grid
 from fugue.models.bach.candidates import CANDIDATE_SLOTS, WIDEST_LEAP, describe_candidates
 from fugue.models.bach.context import CONTEXT_SLOTS, describe_context
 from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft, blank_draft, open_step, usual_registers, write
-from fugue.models.bach.kernels import kernel, wide
 from fugue.models.bach.sheet import ONSET, PITCH, Hints, cells_of, make_sheet
 
 LEAPS = 2 * WIDEST_LEAP + 1

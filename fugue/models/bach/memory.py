@@ -6,8 +6,8 @@ A match survives one altered note, as in a tonal answer.
 
 import numpy as np
 
+from fugue.compiled import inner, wide
 from fugue.models.bach.draft import ENTRY, HOLD, LEVEL, MATCHES, MOVES, STOP, STRIKE, Draft
-from fugue.models.bach.kernels import inner, wide
 from fugue.models.bach.sheet import ONSET, PITCH
 
 STRENGTH, VOICE, INDEX, DELAY, SIGN = range(5)  # The columns of a match; an unused one has no strength.

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from fugue.compiled import inner, kernel
 from fugue.models.bach.candidates import CANDIDATE_SLOTS
 from fugue.models.bach.codes import CODES
 from fugue.models.bach.context import CONTEXT_SLOTS
-from fugue.models.bach.kernels import inner, kernel
 
 Tensor = Any  # A NumPy array or a PyTorch tensor.
 Weights = Mapping[str, Tensor]
