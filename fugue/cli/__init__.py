@@ -1,9 +1,12 @@
 """The `fugue` command. Each module adds its subcommands, and imports heavy libraries only to run one."""
 
 import argparse
+import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from io import TextIOWrapper
 from pkgutil import iter_modules
 from typing import NoReturn
 
@@ -21,12 +24,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for module in iter_modules(__path__):
         if not module.name.startswith("_"):
             import_module(f"{__name__}.{module.name}").add_commands(commands)
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A console may lack the letters of a title.
     try:
-        options = parser.parse_args(arguments)
-        options.run(options)
+        options = parser.parse_args(arguments, argparse.Namespace(remarks=[]))
+        with _notice_of_compiling():
+            options.run(options)
     except (FugueError, OSError) as error:
-        print("fugue:", " ".join(str(error).split()), file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+        print("fugue:", " ".join(cause.split()), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
+    for remark in dict.fromkeys(options.remarks):
+        print(remark, file=sys.stderr)
     return 0
+
+
+@contextmanager
+def _notice_of_compiling() -> Iterator[None]:
+    class Notice(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            log.removeHandler(self)
+            print("Compiling for this processor. It can take half a minute, and is done only once.", file=sys.stderr)
+
+    log, notice = logging.getLogger("fugue.compiled"), Notice()
+    log.setLevel(logging.INFO)
+    log.addHandler(notice)
+    try:
+        yield
+    finally:
+        log.removeHandler(notice)

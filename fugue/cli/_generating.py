@@ -11,8 +11,11 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from fugue import formats
+from fugue.cli import _pieces
 from fugue.compose.settings import SLIDERS, Settings
 from fugue.errors import FugueError
+from fugue.storage import check_outputs
 
 if TYPE_CHECKING:
     from fugue.compose.canvas import Progress
@@ -22,7 +25,7 @@ MAX_TAKES = 1000
 
 
 def add_options(parser: ArgumentParser, models: str = "bach, ridge, mlp, esn, dummy") -> None:
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT", help="its suffix picks the format")
+    _pieces.add_output(parser)
     parser.add_argument("--takes", type=int, metavar="N", help="write N MIDI files, seed after seed, into folder OUT")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same notes")
     add_model_options(parser, models)
@@ -59,16 +62,20 @@ def settings_of(options: Namespace) -> Settings:
     return Settings(**values, hyperparameters=tuple(options.hyperparameters))
 
 
-def write_takes(options: Namespace, compose: Callable[[Settings, Progress], Score]) -> None:
-    """Check the output, then compose and save each take and print its path."""
-    from fugue import formats
+def check_takes(options: Namespace, *inputs: str | Path | None, beside: Path | None = None) -> None:
+    """Refuse a bad output before any work is done. `beside` is another file that the command writes."""
+    paths = _paths(options.output, options.takes)
+    check_outputs(filter(None, [*paths, beside]), filter(None, [*inputs, options.model]))
+    formats.check_suffix(paths[0].suffix)
 
+
+def write_takes(options: Namespace, compose: Callable[[Settings, Progress], Score]) -> None:
+    """Compose and save each take, and print its path."""
     settings = settings_of(options)
     for number, path in enumerate(_paths(options.output, options.takes)):
-        formats.check_suffix(path.suffix)
         with progress_line(path.name) as show:
             score = compose(replace(settings, seed=settings.seed + number), lambda share, music: show(share))
-        formats.save(score, path)
+        _pieces.save(options, score, path)
         print(path)
 
 

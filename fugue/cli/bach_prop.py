@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fugue.cli._generating import progress_line
 from fugue.errors import FugueError
+from fugue.storage import check_outputs
 
 
 def add_commands(commands: _SubParsersAction) -> None:
@@ -20,10 +21,14 @@ def add_commands(commands: _SubParsersAction) -> None:
 
 
 def _study(options: Namespace) -> None:
-    from fugue.lab.bach_prop import chorales_in_keys, run_study, save_study
+    from fugue.lab.bach_prop import RECORD, chorales_in_keys, run_study, save_study
+    from fugue.models.bach_prop import WEIGHTS
 
     if options.seed < 0:
         raise FugueError(f"the seed must be 0 or more, not {options.seed}")
+    if options.save:
+        inputs = filter(None, [options.chorales, options.keys])
+        check_outputs([options.save / RECORD.name, options.save / WEIGHTS.name], inputs)
     train, test = (chorales_in_keys(options.chorales, subset, options.keys) for subset in ("train", options.subset))
     with progress_line("Training") as show:
         study, networks = run_study(train, test, options.seed, show)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _SubParsersAction
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fugue.cli import _generating
+from fugue.cli import _generating, _pieces
 from fugue.errors import FugueError
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 def add_commands(commands: _SubParsersAction) -> None:
     summary = "finish a fugue: more entries of its subjects, episodes and a final cadence"
     parser = commands.add_parser("complete", help=summary, description=summary.capitalize())
-    parser.add_argument("piece", nargs="?", default="contrapunctus-14", help="a file or a built-in name")
+    _pieces.add_piece(parser)
     parser.add_argument("--from-bar", type=int, metavar="N", help="break the piece off before this bar")
     _add_options(parser)
     parser.set_defaults(run=_complete)
@@ -30,7 +29,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     parser = commands.add_parser("compose", help=summary, description=summary.capitalize())
     parser.add_argument("subject", help='a file, a built-in name, ABC, or note names such as "D4:2 A4 F4 D4"')
     parser.add_argument("--voices", type=int, default=4, metavar="N", help="from 2 to 4 (default: 4)")
-    parser.add_argument("--key", help='such as "G minor" (default: the subject\'s)')
+    _pieces.add_corrections(parser, has_voices=True)
     _add_options(parser)
     parser.set_defaults(run=_compose)
 
@@ -48,19 +47,18 @@ def _add_options(parser: ArgumentParser) -> None:
 
 
 def _complete(options: Namespace) -> None:
-    from fugue import formats
     from fugue.compose.fugue.planning import broken_off, plan_completion
 
-    piece = broken_off(formats.load(options.piece), options.from_bar)
+    _check_outputs(options, options.piece)
+    piece = broken_off(_pieces.load(options, options.piece), options.from_bar)
     _write(options, piece, lambda seed: plan_completion(piece, seed, bars=options.bars, ending=_ending(options)))
 
 
 def _compose(options: Namespace) -> None:
     from fugue.compose.fugue.planning import blank_page, plan_fugue
-    from fugue.score import Key
 
-    subject = _subject(options.subject)
-    subject = replace(subject, key=Key.parse(options.key)) if options.key else subject
+    _check_outputs(options, options.subject)
+    subject = _pieces.corrected(options, _pieces.read_melody(options, options.subject))
     _write(
         options,
         blank_page(subject, options.voices),
@@ -68,13 +66,17 @@ def _compose(options: Namespace) -> None:
     )
 
 
+def _check_outputs(options: Namespace, source: str) -> None:
+    if options.save_plan and options.takes:
+        raise FugueError("each take has its own plan: use --save-plan without --takes")
+    _generating.check_takes(options, source, options.plan, beside=options.save_plan)
+
+
 def _write(options: Namespace, piece: Score, plan_for: Callable[[int], Plan]) -> None:
     from fugue.compose.fugue.plan import Plan
     from fugue.compose.fugue.writing import write
     from fugue.storage import atomic
 
-    if options.save_plan and options.takes:
-        raise FugueError("each take has its own plan: use --save-plan without --takes")
     given = options.plan and Plan.from_json(options.plan.read_bytes())
 
     def take(settings: Settings, progress: Progress) -> Score:
@@ -92,14 +94,3 @@ def _ending(options: Namespace) -> Ending:
     from fugue.compose.fugue.plan import Ending
 
     return Ending(options.third == "major", options.ritardando, options.pedal_point, options.organ)
-
-
-def _subject(text: str) -> Score:
-    """Typed music has spaces in it, and is no file."""
-    from os.path import isfile
-
-    from fugue import formats
-    from fugue.formats.typed import parse_melody
-
-    is_typed = len(text.split()) > 2 and not isfile(text)  # noqa: PTH113  (It allows for names of any length.)
-    return parse_melody(text) if is_typed else formats.load(text)

@@ -8,23 +8,22 @@ from argparse import ArgumentTypeError, Namespace, _SubParsersAction
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from fugue.cli._generating import add_options, write_takes
-from fugue.cli.files import bar_range
+from fugue.cli import _pieces
+from fugue.cli._generating import add_options, check_takes, write_takes
 from fugue.errors import FugueError
-from fugue.score import Key, Score
+from fugue.score import Score
 
 if TYPE_CHECKING:
     from fugue.compose.canvas import Progress
     from fugue.compose.settings import Settings
 
 VOICES = ("soprano", "alto", "tenor", "bass")
-PIECE_HELP = "a file or a built-in name (default: contrapunctus-14)"
 
 
 def add_commands(commands: _SubParsersAction) -> None:
     harmonise = commands.add_parser("harmonise", aliases=["harmonize"], help="write the other voices around a melody")
     harmonise.add_argument("tune", metavar="MELODY", help='a file, a built-in name, or notes such as "G4 A4 B4:2"')
-    harmonise.add_argument("--key", help='such as "G major" (default: as written, or else estimated)')
+    _pieces.add_corrections(harmonise)
     harmonise.add_argument("--voice", choices=VOICES, default="soprano", help="the voice that has the melody")
     harmonise.add_argument("--best", action="store_true", help="the best guess at Bach's own setting; slower")
     add_options(harmonise, "bach, prop-recurrent, prop-prewired, prop-both (these three write a bass only)")
@@ -36,15 +35,16 @@ def add_commands(commands: _SubParsersAction) -> None:
     harmonise.set_defaults(run=_harmonise)
 
     rewrite = commands.add_parser("rewrite", help="write some bars and voices again")
-    rewrite.add_argument("piece", nargs="?", default="contrapunctus-14", metavar="PIECE", help=PIECE_HELP)
-    rewrite.add_argument("--bars", required=True, type=bar_range, metavar="A-B", help="such as 17-24, or one bar")
+    _pieces.add_piece(rewrite, has_voices=True)
+    rewrite.add_argument(
+        "--bars", required=True, type=_pieces.bar_range, metavar="A-B", help="such as 17-24, or one bar"
+    )
     rewrite.add_argument("--voices", type=_voices, metavar="V,V", help="from 1 at the top (default: all)")
     add_options(rewrite)
     rewrite.set_defaults(run=_rewrite)
 
     check = commands.add_parser("check", help="list a piece's faults of counterpoint")
-    check.add_argument("piece", nargs="?", default="contrapunctus-14", metavar="PIECE", help=PIECE_HELP)
-    check.add_argument("--key", help='such as "G major" (default: as written, or else estimated)')
+    _pieces.add_piece(check)
     check.add_argument("--json", action="store_true", help="print the list as JSON")
     check.set_defaults(run=_check)
 
@@ -52,13 +52,18 @@ def add_commands(commands: _SubParsersAction) -> None:
 def _harmonise(options: Namespace) -> None:
     from fugue.models.bach_prop import NETWORKS
 
-    melody, key = _melody(options.tune), Key.parse(options.key) if options.key else None
+    check_takes(options, options.tune)
+    written = _pieces.read_melody(options, options.tune)
+    melody = _pieces.corrected(options, written)
     if options.model in NETWORKS:
-        return _add_bass(options, replace(melody, key=key or melody.key))
+        return _add_bass(options, melody)
     if options.weighted or options.context or options.lengths or options.training != "all":
         raise FugueError(f"--weighted, --context, --lengths and --training are for --model {', '.join(NETWORKS)}")
 
     from fugue.compose.harmonise import harmonise
+
+    # A key that differs from the written one is insisted on.
+    key, melody = (melody.key, replace(melody, key=written.key)) if options.key else (None, melody)
 
     def compose(settings: Settings, progress: Progress) -> Score:
         voice = VOICES.index(options.voice)
@@ -83,19 +88,18 @@ def _add_bass(options: Namespace, melody: Score) -> None:
 
 
 def _rewrite(options: Namespace) -> None:
-    from fugue import formats
     from fugue.compose.rewrite import rewrite
 
-    piece = formats.load(options.piece)
+    check_takes(options, options.piece)
+    piece = _pieces.load(options, options.piece)
     write_takes(options, lambda settings, progress: rewrite(piece, options.bars, options.voices, settings, progress))
 
 
 def _check(options: Namespace) -> None:
-    from fugue import formats
     from fugue.analysis.faults import find_faults
 
-    piece = formats.load(options.piece)
-    faults = find_faults(replace(piece, key=Key.parse(options.key)) if options.key else piece)
+    piece = _pieces.load(options, options.piece)
+    faults = find_faults(piece)
     if options.json:
         rows = [{"bar": f.bar, "voices": [v + 1 for v in f.voices], "kind": f.kind, "rule": f.rule} for f in faults]
         print(json.dumps(rows, indent=1))
@@ -103,15 +107,6 @@ def _check(options: Namespace) -> None:
     for fault in faults:
         print(f"{fault.headline(piece.voice_names)}. {fault.rule}")
     print(f"Faults found: {len(faults)}")
-
-
-def _melody(source: str) -> Score:
-    """No file name or built-in name is several words without a suffix, so those are notes."""
-    from fugue import formats
-    from fugue.formats.typed import parse_melody
-
-    typed = len(source.split()) > 1 and not re.search(r"\.[A-Za-z]\w+$", source)
-    return parse_melody(source) if typed else formats.load(source)
 
 
 def _voices(text: str) -> list[int]:

@@ -7,6 +7,7 @@ from argparse import Namespace, _SubParsersAction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fugue.cli import _pieces
 from fugue.cli._generating import add_model_options, progress_line
 from fugue.errors import FugueError
 
@@ -22,6 +23,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     summary = "measure how well a model predicts music that it has not seen"
     parser = commands.add_parser("evaluate", help=summary, description=summary.capitalize())
     parser.add_argument("pieces", nargs="*", default=["contrapunctus-14"], help="files, built-in names or chorale JSON")
+    _pieces.add_corrections(parser)
     add_model_options(parser)
     parser.add_argument("--split", choices=SPLITS, default=SPLITS[0], help="a pretrained model takes whole pieces")
     parser.add_argument("--subset", default="valid", help="of the chorale JSON: train, valid (default) or test")
@@ -31,7 +33,7 @@ def add_commands(commands: _SubParsersAction) -> None:
 
     summary = "search for a model's hyperparameters; stop it at any time, and run it again to resume"
     parser = commands.add_parser("search", help=summary, description=summary.capitalize())
-    parser.add_argument("piece", nargs="?", default="contrapunctus-14", help="a file or a built-in name")
+    _pieces.add_piece(parser)
     parser.add_argument("--model", default="ridge", help="ridge (default), mlp or esn")
     parser.add_argument("--split", choices=SPLITS, default=SPLITS[0], help="the paper shuffles")
     parser.add_argument("--candidates", type=int, default=100, metavar="N", help="default: 100")
@@ -62,7 +64,6 @@ def _evaluate(options: Namespace) -> None:
 
 
 def _evaluations(options: Namespace, splits: list) -> dict[str, Evaluation]:
-    from fugue import formats
     from fugue.lab.corpus import read_chorales
     from fugue.lab.evaluation import evaluate
 
@@ -70,7 +71,7 @@ def _evaluations(options: Namespace, splits: list) -> dict[str, Evaluation]:
     if 0 < len(tables) < len(options.pieces):
         raise FugueError("the chorale JSON counts a repeated note as held, so evaluate it apart from other pieces")
     chorales = [chorale for table in tables for chorale in read_chorales(table, options.subset)]
-    pieces = chorales if tables else [formats.load(source) for source in options.pieces]
+    pieces = chorales if tables else [_pieces.load(options, source) for source in options.pieces]
     given = {"memory": not options.no_memory, "repeats_are_holds": bool(tables)}
     results = {}
     for split in splits:
@@ -82,18 +83,18 @@ def _evaluations(options: Namespace, splits: list) -> dict[str, Evaluation]:
 
 
 def _search(options: Namespace) -> None:
-    from fugue import formats
     from fugue.lab.evaluation import evaluate, repeat_accuracy, study_grid
     from fugue.lab.search import Search, best_trial, trial_rows, tune_one_at_a_time
     from fugue.lab.tables import as_csv
-    from fugue.storage import atomic
+    from fugue.storage import atomic, check_outputs
 
     if options.output and (options.output.suffix.lower() != ".csv" or options.output.is_dir()):
         raise FugueError(f"the trials are saved as a .csv file, not as {options.output}")
+    check_outputs(filter(None, [options.output]), [options.piece])
     if options.one_at_a_time and options.model != "esn":
         raise FugueError("--one-at-a-time is for --model esn")
     search = Search(options.model, options.split, options.candidates, options.seed, options.quick)
-    piece = formats.load(options.piece)
+    piece = _pieces.load(options, options.piece)
     pitch = study_grid(piece).pitch
     with progress_line("Searching") as show:
         if options.one_at_a_time:

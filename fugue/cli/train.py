@@ -9,6 +9,7 @@ from pathlib import Path
 from time import monotonic
 
 from fugue.errors import FugueError
+from fugue.storage import check_outputs
 
 ENOUGH_SCORES = 100  # To learn counterpoint from nothing.
 FRESH_EPOCHS, FURTHER_EPOCHS = 48, 12
@@ -61,6 +62,7 @@ def _check(options: Namespace) -> None:
         raise FugueError("training needs PyTorch: pip install torch")
     if options.output.suffix != ".npz" or options.output.is_dir():
         raise FugueError(f"the weights go in a .npz file, not {options.output}")
+    check_outputs([options.output], options.sources)
     if options.epochs is not None and options.epochs < 1:
         raise FugueError(f"--epochs must be 1 or more, not {options.epochs}")
     if options.seed < 0:

@@ -12,7 +12,7 @@ from fugue.errors import FugueError
 from fugue.formats import library, limits
 from fugue.formats.excerpt import check_bars, excerpt
 from fugue.score import Score
-from fugue.storage import atomic
+from fugue.storage import atomic, check_outputs
 
 READERS = {
     **dict.fromkeys((".mid", ".midi"), "midi"),
@@ -85,8 +85,7 @@ def encode(
 
 def save(score: Score, path: str | Path, **options: Any) -> None:
     """Write the format that the suffix names, with `encode`'s options. A failure leaves an earlier file as it was."""
-    if Path(path).is_dir():
-        raise FugueError(f"{path} is a folder, not a file")
+    check_outputs([Path(path)])
     data = encode(score, Path(path).suffix, **options)
     with atomic(Path(path)) as scratch:
         scratch.write_bytes(data)

@@ -33,6 +33,7 @@ ROOM_GAIN = 0.073
 FFT_SIZE = 2**19
 ROOM = int(ROOM_SECONDS * RATE)
 BLOCK = FFT_SIZE - ROOM
+WRITTEN_AT_ONCE = 2**12  # The OGG encoder keeps a block on the stack, which has only 1 MB on Windows.
 TABLE = 2**13  # Samples in one cycle of a wave.
 
 
@@ -42,7 +43,8 @@ def write(score: Score, sound: str | None = None, *, kind: str) -> bytes:
     file = BytesIO()
     with soundfile.SoundFile(file, "w", RATE, 2, format=kind) as output:
         for block in render(score, sound):
-            output.write(block)
+            for start in range(0, len(block), WRITTEN_AT_ONCE):
+                output.write(block[start : start + WRITTEN_AT_ONCE])
     return file.getvalue()
 
 

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -46,3 +48,14 @@ def test_hours_of_sound_are_refused():
             ),
             ".wav",
         )
+
+
+def test_ogg_is_written_on_a_small_stack():
+    program = """
+import threading
+from fugue import formats
+threading.stack_size(2**20)
+score = formats.load("chorale-g-major")
+threading.Thread(target=lambda: print(formats.encode(score, ".ogg", bars=(1, 4))[:4])).start()
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "b'OggS'\n"
