@@ -18,7 +18,7 @@ FAR_BEYOND = 9  # Semitones outside a voice's range.
 
 
 def problems(plan: Plan, piece: Score) -> list[str]:
-    """Empty if the plan can be written after this piece. Voices count from 1 at the top."""
+    """Empty if the plan can be written after this piece."""
     if len(piece.voices) != plan.voices or not plan.start - plan.metre.bar * 4 <= piece.end <= plan.last_chord:
         return ["This plan was made for another piece, or leaves no room after it."]
     if piece.bar_at(plan.start).start != plan.start or piece.bar_at(plan.start).metre[:2] != plan.metre[:2]:
@@ -97,7 +97,7 @@ def _remedy(entry: PlannedEntry, plan: Plan, piece: Score) -> str:
 
 def _name(entry: PlannedEntry, piece: Score, lower: bool = False) -> str:
     name = label(entry.subject) if lower else label(entry.subject)[0].upper() + label(entry.subject)[1:]
-    return f"{name} (voice {entry.voice + 1}, {place(entry.onset, piece)})"
+    return f"{name} ({piece.voice_names[entry.voice]}, {place(entry.onset, piece)})"
 
 
 def label(subject: str) -> str:
