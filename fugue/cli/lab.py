@@ -83,7 +83,7 @@ def _evaluations(options: Namespace, splits: list) -> dict[str, Evaluation]:
 
 
 def _search(options: Namespace) -> None:
-    from fugue.lab.evaluation import evaluate, repeat_accuracy, study_grid
+    from fugue.lab.evaluation import evaluate, study_grid
     from fugue.lab.search import Search, best_trial, trial_rows, tune_one_at_a_time
     from fugue.lab.tables import as_csv
     from fugue.storage import atomic, check_outputs
@@ -101,16 +101,17 @@ def _search(options: Namespace) -> None:
             trials = tune_one_at_a_time(pitch, search.split, lambda share, _: show(share), search.seed)
         else:
             trials = search.run(pitch, lambda share, _: show(share), options.jobs)
-    rows, best = trial_rows(trials, pitch), best_trial(trials)
+    rows, best = trial_rows(trials), best_trial(trials)
+    settings = {**vars(search), "count": len(trials)}
     unseen = evaluate(piece, search.model, best.hyperparameters.items())
     if options.output:
         with atomic(options.output) as scratch:
-            scratch.write_bytes(as_csv(rows, {"piece": piece.title, **vars(search)}))
+            scratch.write_bytes(as_csv(rows, {"piece": piece.title, **settings}))
     if options.json:
         chosen = {"best": best.hyperparameters, "best_on_last_fifth": unseen._asdict()}
-        print(json.dumps({**vars(search), **chosen, "trials": rows}, indent=1))
+        print(json.dumps({**settings, **chosen, "trials": rows}, indent=1))
         return
-    print(f"Accuracy on the {search.split} split; repeating the last step scores {repeat_accuracy(pitch):.1%}.")
+    print(f"Accuracy on the {search.split} split; repeating the last step scores {best.repeat_accuracy:.1%}.")
     for trial in trials if options.one_at_a_time else trials[:SHOWN_TRIALS]:
         training = f"  training {trial.training_accuracy:.1%}" if trial.varied else ""
         print(f"{trial.accuracy:6.1%} ± {trial.spread:5.1%}{training}  {_assignments(trial, '')}")

@@ -72,9 +72,9 @@ def study_grid(piece: Score) -> Grid:
     return grid
 
 
-def repeat_accuracy(pitch: np.ndarray) -> float:
-    """Of guessing, throughout, that nothing changes."""
-    return float((pitch[1:] == pitch[:-1]).mean())
+def repeat_accuracy(pitch: np.ndarray, every: Sequence[Fold]) -> float:
+    """Of guessing that nothing changes: the mean over the steps that these folds test."""
+    return float(np.mean([(pitch[testing] == pitch[testing - 1]).mean() for _, testing in every]))
 
 
 def folds(steps: int, split: Split, seed: int = 0, count: int = FOLDS) -> list[Fold]:

@@ -49,6 +49,7 @@ class Trial(NamedTuple):
     hyperparameters: Candidate
     accuracy: float  # The mean over the folds.
     spread: float  # The standard deviation.
+    repeat_accuracy: float  # Of guessing that nothing changes, on the same steps.
     training_accuracy: float | None = None  # Only where it is what was tuned for.
     varied: str = ""  # When tuning one parameter at a time.
 
@@ -89,8 +90,10 @@ class Search:
         found = {i: stored["scores"] for i, key in enumerate(keys) if (stored := look_up(key))}
         missing, started = [index for index in range(len(keys)) if index not in found], monotonic()
 
+        baseline = repeat_accuracy(pitch, every)
+
         def trials() -> list[Trial]:
-            done = (Trial(candidates[i], float(found[i].mean()), float(found[i].std())) for i in sorted(found))
+            done = (Trial(candidates[i], float(x.mean()), float(x.std()), baseline) for i, x in sorted(found.items()))
             return sorted(done, key=lambda trial: -trial.accuracy)
 
         def trial(index: int, check: Report) -> tuple[int, np.ndarray]:
@@ -141,6 +144,7 @@ def tune_one_at_a_time(
 ) -> list[Trial]:
     """The paper's way with the ESN: of each parameter in turn, keep the value with the best *training* accuracy."""
     training, testing = evaluation_folds(len(pitch), split)[0]
+    baseline = repeat_accuracy(pitch, [(training, testing)])
     best, trials, total = UNTUNED, list[Trial](), sum(map(len, TUNED_IN_TURN.values()))
 
     def measure(candidate: Candidate) -> dict[str, np.ndarray]:
@@ -153,7 +157,8 @@ def tune_one_at_a_time(
             candidate = best | {name: value}
             key = fingerprint("tuning", split, seed, candidate, pitch)
             learned, tested = remember(key, partial(measure, candidate))["scores"].T
-            trials.append(Trial(candidate, float(tested.mean()), float(tested.std()), float(learned.mean()), name))
+            figures = float(tested.mean()), float(tested.std()), baseline, float(learned.mean())
+            trials.append(Trial(candidate, *figures, name))
             watch(len(trials) / total, trials)
         best = best_trial(trials).hyperparameters
     return trials
@@ -164,13 +169,13 @@ def best_trial(trials: Sequence[Trial]) -> Trial:
     return max(trials, key=lambda trial: trial.training_accuracy or trial.accuracy)
 
 
-def trial_rows(trials: Sequence[Trial], pitch: np.ndarray) -> list[dict[str, Any]]:
+def trial_rows(trials: Sequence[Trial]) -> list[dict[str, Any]]:
     """For a table: the figures, the repeat baseline, then the hyperparameters."""
-    baseline = {"repeat_accuracy": repeat_accuracy(pitch)}
     rows: list[dict[str, Any]] = []
     for trial in trials:
         tuned = {"training_accuracy": trial.training_accuracy, "varied": trial.varied} if trial.varied else {}
-        rows.append({"accuracy": trial.accuracy, "spread": trial.spread, **baseline, **tuned, **trial.hyperparameters})
+        figures = {"accuracy": trial.accuracy, "spread": trial.spread, "repeat_accuracy": trial.repeat_accuracy}
+        rows.append({**figures, **tuned, **trial.hyperparameters})
     return rows
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from fugue.lab.evaluation import Split, evaluate, repeat_accuracy, study_grid
+from fugue.lab.evaluation import Split, evaluate, study_grid
 from fugue.lab.search import SEARCHABLE, TUNED_IN_TURN, Search, Trial, best_trial, trial_rows, tune_one_at_a_time
 from fugue.models import registry
 from fugue.score import Score
@@ -105,7 +105,7 @@ def _plots(run: Run, pitch: np.ndarray) -> None:
     names = list(TUNED_IN_TURN if run.in_turn else run.search.candidates()[0])
     baseline = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GREY, "dash": "dash"}}
     label = {"text": "Repeat baseline", "textposition": "start", "font": {"color": GREY}}
-    baseline |= {"y0": repeat_accuracy(pitch), "y1": repeat_accuracy(pitch), "label": label}
+    baseline |= {"y0": run.trials[0].repeat_accuracy, "y1": run.trials[0].repeat_accuracy, "label": label}
     with st.grid(min(len(names), 3) if len(names) != 4 else 2, min_column_width=260):
         for name in names:
             parts.plot(
@@ -132,7 +132,7 @@ def _dots(trials: list[Trial], name: str) -> list[go.Scatter]:
 
 
 def _verdict(run: Run, pitch: np.ndarray) -> None:
-    model, best, rows = run.search.model, best_trial(run.trials), trial_rows(run.trials, pitch)
+    model, best, rows = run.search.model, best_trial(run.trials), trial_rows(run.trials)
     abouts, values = registry.PAPER[model].hyperparameters(), tuple(best.hyperparameters.items())
     columns = {"training_accuracy": "Training"} if run.in_turn else {}
     columns |= {"accuracy": f"Accuracy, {run.search.split}", "spread": "±", "repeat_accuracy": "Repeat baseline"}
