@@ -37,7 +37,7 @@ piece, large = formats.load("fugue-c-minor"), formats.load("contrapunctus-14")
 for round_ in itertools.count(1000 * int(sys.argv[2])):
     settings = Settings("esn", mode="raw", hyperparameters=(("units", 100 + round_ % 1000), ("seed", round_ // 1000)))
     formats.save(continue_piece(piece, settings, bars=1), sys.argv[1] + "/take.mid")
-    project.save(project.Project(large), sys.argv[1] + "/work.json")
+    project.save(project.Project(source=large), sys.argv[1] + "/work.json")
     print(flush=True)
 """
 
@@ -79,7 +79,7 @@ def act(tab: Tab, luck: random.Random) -> None:
         lambda: tab.choose("Model", luck.choice(MODELS)),
         lambda: tab.click("New take"),
         lambda: tab.click(luck.choice(["Roll", "Score"])),
-        lambda: tab.go(f"?{urlsplit(tab.page.url).query}"),
+        tab.reload,
         elsewhere,
     ]
     luck.choices(actions, weights=[4, 4, 2, 1, 1, 2])[0]()

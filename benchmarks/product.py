@@ -87,17 +87,6 @@ def show_score(tab: Tab, _: Path) -> None:
     tab.settle()
 
 
-def press(tab: Tab, text: str) -> Tab:
-    tab.page.get_by_text(text, exact=True).first.click()
-    return tab.settle()
-
-
-def give_melody(tab: Tab, file: Path) -> None:
-    tab.page.locator("input[type=file]").first.set_input_files(file)
-    tab.page.wait_for_selector(".fs-player")
-    tab.settle()
-
-
 FEATURES = [
     Feature(
         "open",
@@ -120,20 +109,20 @@ FEATURES = [
         "convert PIECE --bars 1-8 -o out.ogg",
         None,
     ),
-    Feature("check", lambda score, _: find_faults(score), "check PIECE", lambda tab, _: press(tab, "Mark faults")),
+    Feature("check", lambda score, _: find_faults(score), "check PIECE", lambda tab, _: tab.press("Mark faults")),
     Feature(
         "rewrite",
         lambda score, _: rewrite(score, (3, 6)),
         "rewrite PIECE --bars 3-6 -o out.mid",
         lambda tab, _: tab.click("Write alternatives"),
-        lambda tab: press(tab.choose("Model", "Bach model"), "Rewrite"),
+        lambda tab: tab.choose("Model", "Bach model").press("Rewrite"),
     ),
     Feature(
         "harmonise the top voice",
         lambda score, _: harmonise(score),
         "harmonise PIECE -o out.mid",
-        give_melody,
-        lambda tab: press(press(tab.visit("Harmonise"), "Setting 1"), "Upload"),
+        lambda tab, file: tab.give(file.name, file.read_bytes()),
+        lambda tab: tab.visit("Harmonise").press("Upload"),
     ),
     Feature("find subjects", lambda score, _: find_subjects(score), "analyse PIECE", None),
     Feature(
@@ -143,7 +132,7 @@ FEATURES = [
         "a new fugue",
         lambda *_: compose_fugue(parse_melody(SUBJECT)),
         "compose SUBJECT -o out.mid",
-        lambda tab, _: press(tab, "A new fugue"),
+        lambda tab, _: tab.press("A new fugue"),
         lambda tab: tab.visit("Finish"),
     ),
     Feature(
@@ -210,6 +199,7 @@ def by_command(feature: Feature, score: Score, file: Path) -> str:
 def by_page(feature: Feature, file: Path, browser, server) -> str:
     if feature.page is None:
         return "–"
+    browser.clear_cookies()  # Or else the pages would open the last feature's projects.
     tab = Tab(browser.new_page(), server.url).go("?model=dummy").upload(file.name, file.read_bytes())
     tab.page.set_default_timeout(600_000)
     feature.prepare(tab)

@@ -1,7 +1,7 @@
-"""The user's work as one value: pages draw it, undo keeps earlier ones, and saving writes it."""
+"""One project for each piece of work: its value, its history, its file, and a browser's shelf of them."""
 
-from fugue.project.file import Autosave, decode, encode, load, save
-from fugue.project.value import History, Project, Take
+from fugue.project.file import decode, encode, load, save
+from fugue.project.value import Choices, Kind, Project, Take
 from fugue.project.work import Silence, Work
 
-__all__ = ["Autosave", "History", "Project", "Silence", "Take", "Work", "decode", "encode", "load", "save"]
+__all__ = ["Choices", "Kind", "Project", "Silence", "Take", "Work", "decode", "encode", "load", "save"]

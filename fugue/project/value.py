@@ -1,100 +1,175 @@
-"""The project, and its history for undo and redo. Neither is ever changed in place."""
+"""A project: one piece of work, with the notes on the screen. It is never changed in place."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from textwrap import shorten
+from typing import Annotated, Any, Literal, NamedTuple
+
+from msgspec import Meta
 
 from fugue.compose.settings import Settings
+from fugue.formats import library
 from fugue.project.work import Work
-from fugue.score import Note, Score
+from fugue.score import Key, Note, Score
 
-UNDO_STEPS = 200
+Kind = Literal[
+    "piece",
+    "xiv",
+    "unfinished",
+    "new-fugue",
+    "chorale",
+    "typed-tune",
+    "uploaded-tune",
+    "typed-exercise",
+    "uploaded-exercise",
+]
+# By the page that shows them. It opens with the first, and the last takes any score.
+KINDS: dict[str, tuple[Kind, ...]] = {
+    "compose": ("piece",),
+    "finish": ("xiv", "new-fugue", "unfinished"),
+    "harmonise": ("chorale", "typed-tune", "uploaded-tune"),
+    "check": ("typed-exercise", "uploaded-exercise"),
+}
+Stage = Literal["quick", "stopped", "finished", "edited"]
+Version = Literal["Best guess", "Setting 1", "Setting 2", "Setting 3", "Setting 4", "Melody alone"]
+Refit = tuple[tuple[str, float], ...]  # The hyperparameters that differ from a model's defaults.
+
+
+@dataclass(frozen=True)
+class SearchChoices:
+    model: Literal["ridge", "mlp", "esn"] = "ridge"
+    method: Literal["quick", "full", "in-turn"] = "quick"
+    split: Literal["chronological", "shuffled"] = "chronological"
+    seed: Annotated[int, Meta(ge=0, le=9999)] = 0
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The controls beside the sliders. None leaves a choice to the piece, whose ranges a page applies as it reads."""
+
+    from_bar: int | None = None
+    # Compose, Compare and the Lab.
+    bars: int = 30
+    cadence: bool = False
+    tempo: int | None = None
+    models: tuple[str, ...] | None = None
+    raw: bool = False
+    search: SearchChoices = SearchChoices()
+    # Finish.
+    fugue_bars: int | None = None
+    voices: Literal[2, 3, 4] = 4
+    major_third: bool = True
+    ritardando: bool = True
+    pedal_point: bool = True
+    organ_pedals: bool = False
+    # Harmonise.
+    given: Literal[0, 1, 2, 3] = 0
+    key: Key | None = None
+    version: Version = "Best guess"
 
 
 class Take(NamedTuple):
-    """Music that the user has put by."""
+    """Music that was put by, with all that made it. It has no takes of its own."""
 
     name: str
-    page: str
-    work: Work
+    project: Project
 
 
 @dataclass(frozen=True)
 class Project:
-    """A page has a work once its user has edited or chosen some music; until then it writes from its controls."""
-
-    piece: Score | None = None  # None is the built-in Contrapunctus XIV.
+    kind: Kind = "piece"
+    name: str = ""  # The user's own for it.
+    source: Score = field(default_factory=lambda: library.piece(library.DEFAULT))  # As corrected.
+    piece: str = ""  # The source's name in the library, while it is as the library has it.
+    text: str = ""  # As typed. The source is from the latest text that could be read.
     settings: Settings = Settings()
-    works: Mapping[str, Work] = field(default_factory=dict)  # By page: "compose", "harmonise" and so on.
+    refits: Mapping[str, Refit] = field(default_factory=dict)  # Of models other than the chosen one.
+    choices: Choices = Choices()
+    subjects: tuple[tuple[Note, ...], ...] = ()  # A fugue's, as the user corrected them.
+    plan: str = ""  # The one that `work` follows, as the JSON that a plan itself writes and checks.
+    plan_is_edited: bool = False
+    work: Work | None = None  # The notes on the screen; None while they are yet to be written.
+    stage: Stage = "finished"
     takes: tuple[Take, ...] = ()
-    subjects: tuple[tuple[Note, ...], ...] = ()  # The piece's, as the user corrected them.
-    plan: str = ""  # The fugue's, as the JSON that the plan itself writes and checks.
-    melody: Score | None = None  # One that was uploaded to be harmonised.
-    choices: Mapping[str, Any] = field(default_factory=dict)  # Whatever else a page must remember, as JSON values.
+
+    @property
+    def page(self) -> str:
+        return next(page for page, kinds in KINDS.items() if self.kind in kinds)
+
+    @property
+    def score(self) -> Score:
+        """The notes on the screen, or else the source."""
+        return self.work.score if self.work else self.source
+
+    @property
+    def title(self) -> str:
+        return self.name or self.source.title or shorten(self.text, 50, placeholder="…") or "Untitled"
+
+    @property
+    def is_edited(self) -> bool:
+        return self.work is not None and self.stage == "edited"
 
     def with_work(self, page: str, work: Work) -> Project:
-        return replace(self, works={**self.works, page: work})
+        """Hold this music as the user's own, on this page. Sliders no longer replace it."""
+        host = self if page == self.page else Project(KINDS[page][-1], source=work.score, settings=self.settings)
+        return replace(host, work=work, stage="edited")
 
-    def with_choice(self, name: str, value: Any) -> Project:
-        """Remember a JSON value, such as a typed melody."""
-        return replace(self, choices={**self.choices, name: value})
+    def choosing(self, **choices: Any) -> Project:
+        return self.adjusted(choices=replace(self.choices, **choices))
 
-    def with_piece(self, piece: Score | None) -> Project:
-        """Turn to another piece. What was written on the old one goes to the kept takes."""
-        return replace(self.start_afresh("compose").start_afresh("finish"), piece=piece, subjects=(), plan="")
+    def adjusted(self, **changes: Any) -> Project:
+        """Notes that no longer follow from the controls are to be written again, unless they are edited."""
+        new = replace(self, **changes)
+        return new if self.is_edited or new._recipe() == self._recipe() else new._unwritten()
 
-    def keep(self, page: str, work: Work, name: str = "") -> Project:
+    def afresh(self, **changes: Any) -> Project:
+        """Ask for new notes. Edited music, and an edited plan that is given up, go to the kept takes."""
+        loses_plan = self.plan_is_edited and changes.get("plan_is_edited") is False
+        kept = self.keep() if self.is_edited or loses_plan else self
+        return replace(kept._unwritten(), **changes)
+
+    def settings_for(self, model: str) -> Settings:
+        """The sliders as they stand, for any model, with its refit."""
+        if model == self.settings.model:
+            return self.settings
+        return replace(self.settings, model=model, hyperparameters=self.refits.get(model, ()))
+
+    def with_model(self, model: str) -> Project:
+        refits = {**self.refits, self.settings.model: self.settings.hyperparameters}
+        others = {name: refit for name, refit in refits.items() if refit and name != model}
+        return self.adjusted(settings=self.settings_for(model), refits=others)
+
+    def with_refit(self, model: str, refit: Refit) -> Project:
+        if model == self.settings.model:
+            return self.adjusted(settings=replace(self.settings, hyperparameters=refit))
+        return replace(self, refits={name: each for name, each in {**self.refits, model: refit}.items() if each})
+
+    def keep(self, name: str = "") -> Project:
         """Add a take, unless that very music is kept already and no new name is asked for."""
-        if not name and any(take.page == page and take.work == work for take in self.takes):
+        if not name and any(self.shows(take) for take in self.takes):
             return self
-        return replace(self, takes=(*self.takes, Take(name or self._free_name(), page, work)))
+        return replace(self, takes=(*self.takes, Take(name or self._free_name(), replace(self, name="", takes=()))))
 
-    def drop(self, index: int) -> Project:
-        return replace(self, takes=self.takes[:index] + self.takes[index + 1 :])
+    def shows(self, take: Take) -> bool:
+        return (take.project.work, take.project.plan) == (self.work, self.plan)
 
-    def start_afresh(self, page: str) -> Project:
-        """Let the page write from its controls again. Its work goes to the kept takes."""
-        if page not in self.works:
-            return self
-        works = {other: work for other, work in self.works.items() if other != page}
-        return replace(self.keep(page, self.works[page]), works=works)
+    def drop(self, take: Take) -> Project:
+        return replace(self, takes=tuple(other for other in self.takes if other is not take))
 
-    def resume(self, index: int) -> Project:
-        """Work on a kept take. The work that it replaces is kept in turn."""
-        take = self.takes[index]
-        return self.start_afresh(take.page).with_work(take.page, take.work)
+    def resume(self, take: Take) -> Project:
+        """Go back to a kept take, with its source, sliders and plan. What was edited since is kept in turn."""
+        kept = self.afresh(plan_is_edited=False)
+        return replace(take.project, name=self.name, takes=kept.takes)
 
-    def rescuing(self, other: Project) -> Project:
-        """This project, with whatever music only the other has among its kept takes."""
-        own = [*self.works.values(), *(take.work for take in self.takes)]
-        project = replace(self, takes=(*self.takes, *(take for take in other.takes if take.work not in own)))
-        for page, work in other.works.items():
-            project = project if work in own else project.keep(page, work)
-        return project
+    def _recipe(self) -> tuple[Settings, Choices]:
+        """The controls that decide the notes."""
+        return self.settings, replace(self.choices, tempo=None, models=None, raw=False, search=SearchChoices())
+
+    def _unwritten(self) -> Project:
+        return replace(self, work=None, stage="finished", plan=self.plan if self.plan_is_edited else "")
 
     def _free_name(self) -> str:
         used, count = {take.name for take in self.takes}, len(self.takes)
         return next(name for n in range(count + 1, 2 * count + 2) if (name := f"Take {n}") not in used)
-
-
-@dataclass(frozen=True)
-class History:
-    present: Project = Project()
-    past: tuple[Project, ...] = ()
-    future: tuple[Project, ...] = ()
-
-    def do(self, project: Project) -> History:
-        """A step that can be undone."""
-        return self if project == self.present else History(project, (*self.past, self.present)[-UNDO_STEPS:])
-
-    def amend(self, project: Project) -> History:
-        """A change that is no step of its own, such as a slider's."""
-        return replace(self, present=project)
-
-    def undo(self) -> History:
-        return History(self.past[-1], self.past[:-1], (self.present, *self.future)) if self.past else self
-
-    def redo(self) -> History:
-        return History(self.future[0], (*self.past, self.present), self.future[1:]) if self.future else self

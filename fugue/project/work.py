@@ -30,7 +30,7 @@ class Work:
     locked_voices: tuple[int, ...] = ()
 
     def add_note(self, voice: int, start: Fraction, length: Fraction, pitch: int, alter: int | None = None) -> Work:
-        """Write a note over whatever the voice had there."""
+        """Write a note over whatever the voice had there, unless that is locked."""
         return self._put(voice, Note(start, length, pitch, alter, new=True, locked=True))
 
     def change_note(
@@ -42,7 +42,7 @@ class Work:
         alter: int | None = None,
         length: Fraction | None = None,
     ) -> Work:
-        """A shorter note leaves a rest behind; a longer one takes its time from the notes after it."""
+        """A shorter note leaves a rest behind; a longer one takes its time from the unlocked notes after it."""
         old = self.score.voices[voice][index]
         note = old._replace(length=old.length if length is None else length, locked=True)
         if pitch is not None:
@@ -82,6 +82,9 @@ class Work:
         notes = [note]
         for other in self.score.voices[voice]:
             in_chord = beside is not None and _overlap(other, beside) and other.pitch != note.pitch
+            if other.locked and _overlap(other, note) and not in_chord:
+                bar = self.score.bar_at(other.start).number
+                raise FugueError(f"a locked note in bar {bar} is in the way; unlock or delete it first")
             notes += [other] if in_chord else _around(other, note)
         silences = _without(self.silences, voice, note.start, note.end)
         return replace(self._with_voice(voice, notes), silences=tuple(silences))

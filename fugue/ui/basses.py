@@ -51,7 +51,7 @@ def section(ours: Score, given: int, original: Score | None) -> None:
     for number, (name, score) in enumerate(others.items()):
         with columns[number % len(columns)]:
             st.markdown(f"**{name}**")
-            player(f"bass-{name}", score, compact=True)
+            player(f"bass-{name}", score, compact=True, of=ours.title)
 
 
 def options(page: str) -> tuple[Design, str, bool]:

@@ -2,11 +2,14 @@
 
 import mimetypes
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+
+from fugue.ui import session
 
 STATIC = Path(__file__).parent / "static"
 # The address changes with the files, so that no browser keeps those of an earlier release.
@@ -15,15 +18,20 @@ STATIC_URL = f"/studio/{max(int(file.stat().st_mtime) for file in STATIC.iterdir
 mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say text/plain, which browsers will not run.
 
 
+@dataclass
+class _Feeds:
+    sent: int = 0
+
+
 def feed(module: str, data: dict[str, Any]) -> None:
     """Send work in progress to a component that is already on the page: a run can draw each component only once."""
-    st.session_state.feeds = serial = feeds() + 1
+    session.get(_Feeds).sent = serial = feeds() + 1
     component(module)(key=f"feed-{serial}", data=data | {"streaming": True, "feeds": serial})
 
 
 def feeds() -> int:
     """How many this session has sent. As part of a component's data, it tells which is newer, the data or a feed."""
-    return st.session_state.get("feeds", 0)
+    return session.get(_Feeds).sent
 
 
 @cache

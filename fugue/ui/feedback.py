@@ -1,46 +1,35 @@
-"""How every page reports errors and progress, and shows a user's own words."""
+"""How every page shows the progress of a long job, and lets its user stop it."""
 
-import re
+import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, nullcontext
 from itertools import count
 
 import streamlit as st
 
 from fugue.errors import FugueError
 from fugue.score import Score
+from fugue.ui import address, session
 from fugue.ui import player as players
 
 Show = Callable[[Score], None]
 QUIET_SECONDS = 0.35  # A job that is over by then shows nothing, and the bar moves no oftener.
+WAKING = "Waking the model. The first time on a computer it is compiled for the processor, which can take a minute."
+COMPILING = "Compiling the model for this processor. That is done only once…"
+awake = threading.Event()  # Set once the server has written its first bar.
 _serial = count()
+_compiler = logging.getLogger("fugue.compiled")
+_compiler.setLevel(logging.INFO)
 
 
-def plain(text: str) -> str:
-    """Text that Markdown shows as it is, with no links, images, emoji or formulas."""
-    return re.sub(r"([!-/:-@\[-`{-~])", lambda found: f"\\{found[1]}" + "\u2060" * (found[1] in ":.@"), text)
-
-
-def sentence(error: FugueError) -> str:
-    message = str(error)
-    return plain(f"{message[:1].upper()}{message[1:].rstrip('.')}.")
-
-
-@contextmanager
-def reporting() -> Iterator[None]:
-    """Show a FugueError where it happens, and go on after the block."""
-    try:
-        yield
-    except FugueError as error:
-        st.error(sentence(error), icon=":material/error:")
-
-
-class Meter:
-    """The `progress` of a job. Any click or slider ends the job at its next report, by Streamlit's own rerun."""
+class Meter(logging.Handler):
+    """The `progress` of a job. Any click or slider ends the job at its next report, as does closing the tab."""
 
     def __init__(self, label: str, player: str | None, show: Show | None, on_stop: Callable[[], None] | None) -> None:
+        super().__init__()
+        self.thread = threading.get_ident()
         self.label, self.player, self.show, self.on_stop = label, player, show, on_stop
         self.place = st.empty()
         self.is_open = False
@@ -48,7 +37,7 @@ class Meter:
         self.due = self.started + QUIET_SECONDS
 
     def __call__(self, share: float, so_far: Callable[[], Score] | None = None) -> None:
-        st.session_state.get("history")  # Touching the state is where Streamlit ends a run that has been overtaken.
+        session.end_if_overtaken()
         if (now := time.monotonic()) < self.due:
             return
         if not self.is_open:
@@ -59,13 +48,22 @@ class Meter:
                 self.show(so_far())
         self.due = time.monotonic() + max(QUIET_SECONDS, 4 * (time.monotonic() - now))
 
+    def emit(self, record: logging.LogRecord) -> None:
+        """A kernel has to be compiled."""
+        if record.thread == self.thread:
+            if not self.is_open:
+                self._open()
+            self.bar.progress(0.0, COMPILING)
+
     def _open(self) -> None:
         """The bar floats over the page, so that nothing moves when it comes and goes."""
         self.is_open = True
+        address.write()
         with self.place.container(key=f"working-{next(_serial)}", gap=None):
             with st.container(horizontal=True, vertical_alignment="center", key=f"meter-{next(_serial)}"):
                 self.bar = st.empty()
-                st.button("Stop", f"stop-{next(_serial)}", on_click=self.on_stop, icon=":material/stop:")
+                stop = self.on_stop and session.callback(self.on_stop)
+                st.button("Stop", f"stop-{next(_serial)}", on_click=stop, icon=":material/stop:")
             self.feed = st.container(key=f"unseen-{next(_serial)}").empty()
             if self.player:
                 players.stage(self.player)
@@ -77,17 +75,19 @@ def working(
 ) -> Iterator[Meter]:
     """Yield the `progress` for a long job: a bar with the time left, and a Stop button.
 
-    The music so far streams into the player named `player`, or goes to `show`. Stop reruns the page: a job that starts
-    without a click must note in `on_stop` that it is not to start again.
+    The music so far goes to `show`, which may stream it to the player named `player`. Stop reruns the page: a job
+    that starts without a click must note in `on_stop` that it is not to start again.
     """
-    if player and not show:
-        show = partial(players.stream, player)
     meter = Meter(label, player, show, on_stop)
+    _compiler.addHandler(meter)
     try:
-        yield meter
+        with nullcontext() if awake.is_set() else st.spinner(WAKING):
+            yield meter
     except FugueError:
         meter.place.empty()
         raise
+    finally:
+        _compiler.removeHandler(meter)
     meter.place.empty()
 
 

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import count
+from secrets import token_hex
 from typing import Any, Literal, NamedTuple
-
-import streamlit as st
 
 from fugue.formats.audio import TIMBRES
 from fugue.formats.excerpt import all_bars, new_bars
 from fugue.formats.staves import LAYOUTS
 from fugue.score import Score
-from fugue.ui import sheets
+from fugue.ui import offers, session, widgets
 from fugue.ui.components import component, feed, feeds
 from fugue.ui.theme import PALETTE
 
 NoteAddress = tuple[int, int]  # The voice, and the index in `score.voices[voice]`.
 LEAD_IN_BARS = 4
-_serial = count()
+
+
+@dataclass
+class _Cues:
+    by_player: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 class Group(NamedTuple):
@@ -59,62 +62,65 @@ def player(
     on_select: Callable[[Selection | None], None] | None = None,
     note: NoteAddress | None = None,
     on_note: Callable[[int, int], None] | None = None,
+    outlined: Sequence[NoteAddress] | None = None,
     editing: bool = False,
     badge: str = "",
     compact: bool = False,
+    of: str = "",
+    is_provisional: bool = False,
 ) -> None:
     """Show `bars` of the score, or all of it, with the cursor at `start`. Of all players, one sounds at a time.
 
-    A player with the same `name` as on the last run plays on. `on_select` makes bars and voices selectable by dragging,
-    and `on_note` notes by clicking; both are called before the rerun. `selection` and `note` are shown as chosen.
-    In the score a click plays the bar, even on a note, unless the user is `editing`.
+    A player with the same `name` as on the last run plays on; if its music is `of` something else, it starts over,
+    with every voice. `on_select` makes bars and voices selectable by dragging, and `on_note` notes by clicking.
+    `selection` and `note` are shown as chosen; `outlined` notes stand for the selection's bars. In the score a click
+    plays the bar, even on a note, unless the user is `editing`. `is_provisional` says that this run will replace it.
     """
     key = f"player-{name}"
-    data = _music(score, bars, start, groups, marks) | {
-        "name": name,
+    data = _music(name, score, bars, start, groups, marks) | {
         "feeds": feeds(),
         "view": view,
         "compact": compact,
         "badge": badge,
-        "sheets": sheets.offer(name, score),
+        "of": of,
+        "provisional": is_provisional,
+        "answered": session.widget(key, {}).get("asked"),
         "selection": selection and selection._asdict(),
         "note": note,
+        "outlined": outlined,
         "selectable": on_select is not None,
         "pickable": on_note is not None,
         "editing": editing or note is not None,
-        "cue": st.session_state.get("cues", {}).pop(name, None),
+        "cue": session.get(_Cues).by_player.pop(name, None),
     }
 
     def selected() -> None:
-        if on_select and (event := st.session_state[key].get("select")):
+        if on_select and (event := session.widget(key, {}).get("select")):
             notes = tuple(pair for pair in map(tuple, event.get("notes", ())) if _has_note(score, *pair))
             on_select(Selection(tuple(event["bars"]), tuple(event["voices"]), notes) if "bars" in event else None)
 
     def picked() -> None:
-        if on_note and (event := st.session_state[key].get("note")) and _has_note(score, *event):
+        if on_note and (event := session.widget(key, {}).get("note")) and _has_note(score, *event):
             on_note(*event)
 
-    def sounded() -> None:
-        if (sound := st.session_state[key].get("sound")) in TIMBRES:
-            st.session_state.sound = sound
-
-    component("player")(key=key, data=data, on_select_change=selected, on_note_change=picked, on_sound_change=sounded)
+    events = {"on_select_change": widgets.callback(selected, key), "on_note_change": widgets.callback(picked, key)}
+    component("player")(key=key, data=data, on_asked_change=lambda: None, **events)
 
 
 def cue(name: str, start: Fraction, end: Fraction | None = None) -> None:
-    """Have this player play a stretch when it is next drawn. Call it from a button's `on_click`."""
-    stretch = {"serial": next(_serial), "start": float(start), "end": end and float(end)}
-    st.session_state.setdefault("cues", {})[name] = stretch
+    """Have this player play a stretch when it is next drawn. Call it from a button's action."""
+    session.get(_Cues).by_player[name] = {"serial": token_hex(4), "start": float(start), "end": end and float(end)}
 
 
 def stage(name: str) -> None:
     """A place for a player that streams before the page has drawn it."""
-    component("player")(key=f"stage-{name}-{next(_serial)}", data={"name": name, "stage": True})
+    component("player")(key=f"stage-{name}-{token_hex(4)}", data={"name": name, "stage": True})
 
 
 def stream(name: str, score: Score, bars: tuple[int, int] | None = None) -> None:
     """Send music that is still being written to a player."""
-    feed("player", _music(score, bars or _latest_bars(score), None, (), ()) | {"name": name, "badge": "Writing…"})
+    music = _music(name, score, bars or _latest_bars(score), None, (), ())
+    feed("player", music | {"badge": "Writing…", "provisional": True})
 
 
 def _latest_bars(score: Score) -> tuple[int, int]:
@@ -128,13 +134,20 @@ def _has_note(score: Score, voice: int, index: int) -> bool:
 
 
 def _music(
-    score: Score, bars: tuple[int, int] | None, start: Fraction | None, groups: Sequence[Group], marks: Sequence[Mark]
+    name: str,
+    score: Score,
+    bars: tuple[int, int] | None,
+    start: Fraction | None,
+    groups: Sequence[Group],
+    marks: Sequence[Mark],
 ) -> dict[str, Any]:
     first, last = bars or all_bars(score)
     shown = [bar for bar in score.bars_until(score.bar(last).end) if bar.number >= first]
     opening = shown[0].end - score.pickup if shown[0].number == 0 else shown[0].start
     names = list(dict.fromkeys(group.name for group in groups))
     return {
+        "name": name,
+        "address": offers.offer(name, score),
         "notes": _notes(score, shown[0].start, shown[-1].end),
         "bars": [(bar.number, float(bar.start), float(bar.end)) for bar in shown],
         "opening": float(opening),
@@ -144,10 +157,9 @@ def _music(
         "palette": PALETTE,
         "timbres": {name: timbre._asdict() for name, timbre in TIMBRES.items()},
         "layouts": LAYOUTS,
-        "sound": st.session_state.get("sound"),
         "groups": [
-            {"name": name, "notes": list(notes), "colour": colour or PALETTE[names.index(name) % (len(PALETTE) - 1)]}
-            for name, notes, colour in groups
+            {"name": label, "notes": list(notes), "colour": colour or PALETTE[names.index(label) % (len(PALETTE) - 1)]}
+            for label, notes, colour in groups
         ],
         "marks": [
             {"label": m.label, "start": float(m.start), "end": float(m.end), "notes": list(m.notes)} for m in marks

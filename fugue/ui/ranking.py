@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from fugue.analysis.figures import Comparison
 from fugue.errors import FugueError
 from fugue.lab.evaluation import evaluate
 from fugue.models import registry
-from fugue.ui import tables, takes
-from fugue.ui.feedback import plain
-from fugue.ui.takes import Request
+from fugue.ui import controls, memory, tables, takes, writing
+from fugue.ui.messages import plain
+from fugue.ui.takes import Request, Take
 
 SEEDS = 8
 FIGURES = {
@@ -41,16 +40,16 @@ Row = dict[str, Any]
 Report = Callable[[float], None]
 
 
-def ranking(requests: list[Request], comparison: Comparison) -> Callable[[Report], None]:
+def ranking(requests: list[Request], take: Take) -> Callable[[Report], None]:
     """Draw the table with the rows that are known, and return what works out the others."""
     st.subheader("Over eight takes", anchor=False)
-    place, known = st.empty(), st.session_state.setdefault("rows", {})
+    place, known = st.empty(), memory.known("rows")
     st.caption(NOTE)
-    button = st.empty()
+    button, own = st.empty(), _own_row(requests[0], take)
 
     def draw() -> list[Row]:
-        rows = [known.get(request, {"model": registry.label(request.settings.model)}) for request in requests]
-        rows.append(_own_row(comparison))
+        rows = [known.get(request, {"model": controls.model_label(request.settings)}) for request in requests]
+        rows.append(own)
         place.table([_cells(row, "…" if len(row) == 1 else "–") for row in rows], hide_index=True)
         return rows
 
@@ -58,7 +57,7 @@ def ranking(requests: list[Request], comparison: Comparison) -> Callable[[Report
         missing = sorted((request for request in requests if request not in known), key=lambda r: r.is_polished)
         for done, request in enumerate(missing):
             row = _measure(request, lambda share, done=done: report((done + share) / len(missing)))  # type: ignore[misc]
-            takes.remembered("rows", request, row.copy, size=100)
+            memory.remembered("rows", request, row.copy, size=100)
             draw()
         with button:
             tables.csv_button(draw(), "comparison", {"piece": requests[0].piece.title})
@@ -73,9 +72,9 @@ def _measure(request: Request, report: Report) -> Row:
         each = request.having(seed=settings.seed + done)
         report(done / (SEEDS + 1))
         progress = lambda share, _, done=done: report((done + share) / (SEEDS + 1))  # noqa: E731
-        comparison = (takes.get(each) if takes.is_written(each) else each.write(progress)).comparison
+        comparison = each.take(writing.notes(each) if writing.is_written(each) else each.write(progress)).comparison
         found.append({"distance": comparison.distance, **comparison.take._asdict()})
-    row: Row = {"model": registry.label(settings.model)}
+    row: Row = {"model": controls.model_label(settings)}
     for name in FIGURES:
         row |= _spread(name, [figures[name] for figures in found])
     row |= _accuracies(request, lambda share: report((SEEDS + share) / (SEEDS + 1)))
@@ -94,10 +93,17 @@ def _accuracies(request: Request, report: Report) -> Row:
     return {name: getattr(found, name) for name in ACCURACIES}
 
 
-def _own_row(comparison: Comparison) -> Row:
-    name = "Bach himself" if takes.reference_name() == "Bach" else "The piece itself"
-    own = {figure: value for figure, value in comparison.piece._asdict().items() if figure in FIGURES}
-    return {"model": name} | _spread("distance", comparison.own_distances.tolist()) | own
+def _own_row(request: Request, take: Take) -> Row:
+    """The bars that the takes replace, measured as they are; or else the piece's stretches of their length."""
+    name, piece = "Bach himself" if takes.reference_name() == "Bach" else "The piece itself", request.piece
+    if request.from_bar is not None and take.first <= piece.bars[-1].number:
+        own = takes.measured(request.take(piece).so_far)
+        name, figures = f"{name}, bars {own.first} to {own.last}", own.comparison.take._asdict()
+        distance = {"distance": own.comparison.distance}
+    else:
+        figures = take.comparison.piece._asdict()
+        distance = _spread("distance", take.own_distances) if take.own_distances else {}
+    return {"model": name} | distance | {figure: value for figure, value in figures.items() if figure in FIGURES}
 
 
 def _spread(name: str, values: list[float]) -> Row:

@@ -26,7 +26,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from fugue.errors import FugueError
 from fugue.ui import shell
 from fugue.ui.components import STATIC, STATIC_URL
-from fugue.ui.sheets import serve_sheets
+from fugue.ui.offers import serve_file, serve_sheets
+from fugue.ui.owners import Owners
 
 _HERE = Path(__file__).parent
 # A wheel carries the settings inside the package; a checkout has them where `streamlit run` looks.
@@ -133,9 +134,10 @@ def _serve_plotly(_: object) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), media_type="text/javascript")
 
 
-MIDDLEWARE = [Middleware(Gate)]
+MIDDLEWARE = [Middleware(Gate), Middleware(Owners)]
 ROUTES = [
-    Route("/studio/sheets/{token}", serve_sheets),
+    Route("/studio/music/{token}/sheets", serve_sheets),
+    Route("/studio/music/{token}/file", serve_file),
     Route(f"{STATIC_URL}/plotly.js", _serve_plotly),
     Mount(STATIC_URL, StaticFiles(directory=STATIC)),
 ]

@@ -1,11 +1,13 @@
-"""What every page has around it: the navigation, the style, the session's work and the way errors are shown."""
+"""What every page has around it: the navigation, the style, the tab's project and what must be said about it."""
 
 import gc
 import sys
+from dataclasses import dataclass
 from importlib import import_module
 
 import streamlit as st
 
+from fugue.ui import session
 from fugue.ui.components import STATIC, component
 
 PAGES = {
@@ -15,38 +17,63 @@ PAGES = {
     "check": "spellcheck",
     "compare": "compare_arrows",
     "lab": "science",
+    "my-work": "folder_open",
 }
+MODULES = {"finish": "finish.page", "lab": "lab.page", "my-work": "my_work"}
+
+
+@dataclass
+class _Visit:
+    page: str = ""
 
 
 def main() -> None:
-    from fugue.ui import controls, feedback, state
+    from fugue.ui import address, messages, standing, state, widgets
 
+    session.attach()
     st.set_page_config("Fugue Studio", str(STATIC / "icon.svg"), "wide", initial_sidebar_state=290)
     st.logo(str(STATIC / "logo.svg"), icon_image=str(STATIC / "icon.svg"), size="large")
     st.html(STATIC / "studio.css")
-    page = st.navigation([link(name) for name in PAGES], position="top")
-    component("shell")(key="unseen-shell")
-    with controls.tracking(page.title), feedback.reporting():
-        state.begin()
+    pages = {name: _page(name) for name in PAGES}
+    page = st.navigation(list(pages.values()), position="top")
+    component("shell")(key="unseen-shell", on_reconnect_change=lambda: None)
+    name, visit = page.url_path or "compose", session.get(_Visit)
+    with session.lock():
+        widgets.catch_up()
+        if name != visit.page:
+            widgets.forget()
+        visit.page = name
+        address.arrive(name)
+    if (destination := state.destination()) not in ("", name):
+        st.switch_page(pages[destination])
+    address.write()
+    messages.show_notices()
+    standing.notices(has_project=name != "my-work")
+    with messages.reporting():
         page.run()
-
-
-def link(name: str) -> st.Page:
-    """A page, for `st.page_link` and `st.switch_page`. Its module is imported on the first visit."""
-
-    def draw() -> None:
-        import_module(f"fugue.ui.pages.{name}").page()
-
-    return st.Page(draw, title=name.title(), icon=f":material/{PAGES[name]}:", url_path=name, default=name == "compose")
+    address.write()
 
 
 def warm_up() -> None:
     """Do once, before anyone asks, what the first page needs."""
     from threadpoolctl import threadpool_limits
 
-    from fugue.ui.pages import compose
+    from fugue.project import Project
+    from fugue.ui import feedback, takes
 
     threadpool_limits(1)  # The matrices are small, and each browser has a thread already.
     sys.setswitchinterval(0.001)  # The server answers browsers sooner while a thread is composing.
-    compose.warm_up()
+    import_module("fugue.ui.pages.compose")
+    takes.Request(Project().source, bars=1).quick.write()
+    feedback.awake.set()
     gc.freeze()  # Collections that walk the libraries' objects would cost a slider move a tenth of a second.
+
+
+def _page(name: str) -> st.Page:
+    """Its module is imported on the first visit."""
+
+    def draw() -> None:
+        import_module(f"fugue.ui.pages.{MODULES.get(name, name)}").page()
+
+    title, icon = name.replace("-", " ").capitalize(), f":material/{PAGES[name]}:"
+    return st.Page(draw, title=title, icon=icon, url_path=name, default=name == "compose")

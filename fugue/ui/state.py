@@ -1,152 +1,203 @@
-"""One browser tab's work: its project and history. Settings live in the URL; once edited, the rest is on disk."""
+"""The projects that a tab has open, and the steps that its user takes in them."""
 
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import streamlit as st
-
-from fugue import formats
 from fugue.compose.settings import Settings
-from fugue.errors import FugueError
 from fugue.models import registry
-from fugue.project import Autosave, History, Project
-from fugue.score import Score
-from fugue.ui import feedback, links
+from fugue.project import Choices, Kind, Project
+from fugue.project.document import Document
+from fugue.project.history import Step
+from fugue.project.shelf import Shelf
+from fugue.project.starting import XIV, blank, built_in, following
+from fugue.project.value import KINDS
+from fugue.ui import messages, owners, session
+from fugue.ui.links import View
 
-DEFAULT_PIECE = "contrapunctus-14"
-TUNINGS = "hyperparameters"  # The choice that remembers them for each model.
-KINDS = {**links.CHOICES, TUNINGS: dict}
-
-
-def begin() -> None:
-    """Take up what the URL says on a tab's first run. After that the URL follows the work, from page to page."""
-    if "history" not in st.session_state:
-        st.session_state.autosave = Autosave(st.query_params.get("work"))
-        st.session_state.history = History(_from_link())
-    if settings().model not in registry.names():  # A link or a project file may name anything, even a file.
-        adjust(model=Settings.model, hyperparameters=())
-    _write_link()
+SHARING = {"compare": "compose", "lab": "compose"}  # These pages work on Compose's project.
 
 
-def history() -> History:
-    return st.session_state.history
+@dataclass
+class _Tab:
+    shelf: Shelf = field(default_factory=lambda: Shelf(owners.current()))
+    page: str = ""  # Whose project is in hand.
+    shown: dict[str, Kind] = field(default_factory=dict)  # By page.
+    documents: dict[Kind, Document] = field(default_factory=dict)  # The latest of each kind.
+    view: View = View()
+    destination: str = ""
+
+
+def shelf() -> Shelf:
+    return session.get(_Tab).shelf
+
+
+def document() -> Document:
+    tab = session.get(_Tab)
+    return tab.documents[tab.shown[tab.page]]
 
 
 def project() -> Project:
-    return history().present
+    return document().project
+
+
+def choices() -> Choices:
+    return project().choices
 
 
 def settings() -> Settings:
-    return project().settings
+    """A link or a project may name a model that this studio lacks, or even a file."""
+    own = project().settings
+    return own if own.model in registry.names() else project().settings_for(Settings.model)
 
 
-def piece() -> Score:
-    return project().piece or built_in(DEFAULT_PIECE)
+def view() -> View:
+    return session.get(_Tab).view
 
 
-def choice(name: str, default: Any = None) -> Any:
-    """A project file may hold anything, so a value that is not of the kind expected counts as none."""
-    value = project().choices.get(name)
-    return value if value is not None and isinstance(value, KINDS.get(name, object)) else default
+def look(**changes: Any) -> None:
+    session.get(_Tab).view = replace(view(), **changes)
 
 
-def sound() -> str | None:
-    """The timbre chosen in a player, if one was."""
-    return st.session_state.get("sound")
+def do(what: str, new: Project) -> None:
+    """Take a step that can be undone. `what` names it to the user."""
+    with session.lock():
+        old = project()
+        document().do(what, new)
+    if len(new.takes) > len(old.takes) and not new.shows(new.takes[-1]):
+        messages.tell("What you had edited is among the kept takes.")
 
 
-def commit(new: History) -> None:
-    st.session_state.history = new
-    autosave = st.session_state.autosave
-    if autosave.id or _outgrows_link(new.present):
-        try:
-            autosave.store(new.present)
-        except OSError as error:
-            st.toast(f"Your work could not be saved automatically ({error.strerror}). Save it as a file.")
-    _write_link()
+def choose(what: str, **changes: Any) -> None:
+    do(what, project().choosing(**changes))
 
 
-def do(new: Project) -> None:
-    """Take a step that can be undone."""
-    commit(history().do(new))
+def adjust(what: str, **changes: Any) -> None:
+    do(what, project().adjusted(settings=replace(settings(), **changes)))
 
 
-def amend(new: Project) -> None:
-    """Make a change that is no step of its own."""
-    commit(history().amend(new))
+def written(asking: Project, new: Project) -> None:
+    """The notes that a project asked for are there. They are dropped if its user has gone on meanwhile."""
+    with session.lock():
+        if project() is asking:
+            document().amend(new)
 
 
-def adjust(**changes: Any) -> None:
-    """Change settings."""
-    amend(replace(project(), settings=replace(settings(), **changes)))
+def undo() -> None:
+    if steps := document().history.past:
+        document().undo()
+        _after_travel(f"Undone: {steps[-1].what}")
 
 
-def choose(name: str, value: Any) -> None:
-    amend(project().with_choice(name, value))
+def redo() -> None:
+    if steps := document().history.future:
+        document().redo()
+        _after_travel(f"Done again: {steps[0].what}")
 
 
-def settings_for(model: str) -> Settings:
-    """The sliders as they stand, for any model, with the hyperparameters that it last had in this tab."""
-    if model == settings().model:
-        return settings()
-    untuned = replace(project(), settings=replace(settings(), model=model, hyperparameters=()))
-    return links.read({"hyperparameters": str(choice(TUNINGS, {}).get(model, ""))}, untuned).settings
+def bring_back(step: Step) -> None:
+    """An abandoned version, beside the takes that have been kept since."""
+    old, now = document().versions.get(step.version), project()
+    takes = (*now.takes, *(take for take in old.takes if take not in now.takes))
+    do(f"Bring back {step.what}", replace(old, name=now.name, takes=takes))
 
 
-def choose_model(model: str, hyperparameters: tuple[tuple[str, float], ...] | None = None) -> None:
-    tunings = {**choice(TUNINGS, {}), settings().model: links.as_text(settings().hyperparameters)}
-    chosen = settings_for(model)
-    if hyperparameters is not None:
-        chosen = replace(chosen, hyperparameters=hyperparameters)
-    amend(replace(project().with_choice(TUNINGS, tunings), settings=chosen))
+def enter(page: str) -> None:
+    """Take up a page's project: the one that it last had in this tab, or else in this browser."""
+    tab, page = session.get(_Tab), SHARING.get(page, page)
+    if page in KINDS and page not in tab.shown:
+        if latest := next((record for record in tab.shelf.records() if record.kind in KINDS[page]), None):
+            with messages.attempting(messages.TOP):
+                show(Document.open(tab.shelf, latest.id))
+        if page not in tab.shown:
+            finish_the_piece() if page == "finish" else turn_to(KINDS[page][0], is_fresh=True)
+    if page in KINDS:
+        tab.page = page
+        if document().is_deleted:
+            show(Document(tab.shelf, project()))
+    messages.turn_to(page)
 
 
-def start_afresh(page: str) -> None:
-    """Let the page write from its controls again."""
-    if page in project().works:
-        do(project().start_afresh(page))
-        st.toast("Your edited music is among the kept takes.")
+def show(opened: Document) -> None:
+    """Put a project on its page. The one that was there stays as it is."""
+    tab, page, kind = session.get(_Tab), opened.project.page, opened.project.kind
+    if tab.documents.get(kind) is not opened or tab.shown.get(page) != kind:
+        messages.forget_errors(page)
+    tab.shown[page], tab.documents[kind] = kind, opened
 
 
-def open_piece(source: Score | str) -> None:
-    """Turn to a score, or to a built-in piece by its name, which a link can then carry."""
-    name, score = (source, built_in(source)) if isinstance(source, str) else (None, source)
-    turned = project().with_piece(None if name == DEFAULT_PIECE else score)
-    choices = {"piece": None if name == DEFAULT_PIECE else name, "from_bar": None, "tempo": None}
-    do(replace(turned, choices={**turned.choices, **choices}))
+def bring(new: Project) -> None:
+    """Open a project on what the user has brought. It is saved at once."""
+    _leave_for(Document.brought(shelf(), _with_sliders(new)))
 
 
-@cache
-def built_in(name: str) -> Score:
-    if name not in formats.library.names():
-        raise FugueError(f"there is no built-in piece called {name!r}")
-    return formats.load(name)
+def turn_to(kind: Kind, piece: str = "", *, is_fresh: bool = False) -> None:
+    """Open the latest project of this kind, or on this built-in piece; failing that, a draft."""
+    tab = session.get(_Tab)
+    records = [] if is_fresh else [r for r in tab.shelf.records() if r.kind == kind and piece in ("", r.piece)]
+    if not is_fresh and kind in tab.documents and piece in ("", tab.documents[kind].project.piece):
+        show(tab.documents[kind])
+    elif records:
+        _leave_for(Document.open(tab.shelf, records[0].id))
+    elif kind == "unfinished" and not piece and _on_compose().piece != XIV:
+        finish_the_piece()
+    else:
+        _leave_for(Document(tab.shelf, _with_sliders(built_in(kind, piece) if piece else blank(kind))))
 
 
-def _from_link() -> Project:
-    found = Project()
-    if st.session_state.autosave.id:
-        st.session_state.autosave, wanted = Autosave(), st.session_state.autosave
-        with feedback.reporting():
-            found, st.session_state.autosave = wanted.restore(), wanted
-    found = links.read(st.query_params.to_dict(), found)
-    if found.piece is None and (name := str(found.choices.get("piece") or "")):
-        with feedback.reporting():
-            return replace(found, piece=built_in(name))
-        return found.with_choice("piece", None)
-    return found
+def finish_the_piece() -> None:
+    """Open, for Finish, a project on the piece that Compose has."""
+    composed, known = _on_compose(), session.get(_Tab).documents.get("unfinished")
+    if composed.piece:
+        turn_to("xiv" if composed.piece == XIV else "unfinished", composed.piece)
+    elif known and known.project.source == composed.source:
+        show(known)
+    else:
+        bring(Project("unfinished", source=composed.source))
 
 
-def _write_link() -> None:
-    query = links.write(project())
-    if work := st.session_state.autosave.id:
-        query["work"] = work
-    if query != st.query_params.to_dict():
-        st.query_params.from_dict(query)
+def close(id: str) -> None:
+    """Let go of a project that has been deleted."""
+    tab = session.get(_Tab)
+    tab.documents = {kind: each for kind, each in tab.documents.items() if each.id != id}
+    tab.shown = {page: kind for page, kind in tab.shown.items() if kind in tab.documents}
 
 
-def _outgrows_link(work: Project) -> bool:
-    own_piece = work.piece is not None and not work.choices.get("piece")
-    own_choices = work.choices.keys() - {*links.CHOICES, TUNINGS}
-    return bool(own_piece or own_choices or work.works or work.takes or work.subjects or work.plan)
+def opened(id: str) -> Document:
+    """One of this browser's projects as it was last saved, in place of any older copy in this tab."""
+    tab = session.get(_Tab)
+    fresh = Document.open(tab.shelf, id)
+    tab.documents = {kind: fresh if each.id == id else each for kind, each in tab.documents.items()}
+    return fresh
+
+
+def go_to(page: str) -> None:
+    session.get(_Tab).destination = page
+
+
+def destination() -> str:
+    """The page that was asked for. It says so once."""
+    tab = session.get(_Tab)
+    page, tab.destination = tab.destination, ""
+    return page
+
+
+def _after_travel(text: str) -> None:
+    messages.forget_errors(project().page)
+    messages.tell(text)
+
+
+def _leave_for(new: Document) -> None:
+    old = session.get(_Tab).documents.get(new.project.kind)
+    if old and not old.is_draft and old.id != new.id:
+        messages.tell(f"{old.project.title} is in My work.")
+    show(new)
+
+
+def _with_sliders(new: Project) -> Project:
+    tab = session.get(_Tab)
+    return following(new, project()) if tab.page in tab.shown else new
+
+
+def _on_compose() -> Project:
+    documents = session.get(_Tab).documents
+    return documents["piece"].project if "piece" in documents else blank("piece")

@@ -1,12 +1,10 @@
-"""The continuations that Compose and Compare ask for, their controls, and each session's memory of the latest."""
+"""The continuations that Compose and Compare ask for, and their controls."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -15,18 +13,13 @@ from fugue.compose.canvas import Progress
 from fugue.compose.continuation import continue_piece, first_new_bar
 from fugue.compose.settings import Settings
 from fugue.models import registry
+from fugue.project import Choices, Project, Work
 from fugue.score import Score, Tempo
-from fugue.ui import controls, state
-from fugue.ui.feedback import working
+from fugue.ui import controls, memory, state, writing
 from fugue.ui.player import LEAD_IN_BARS
 
-DEFAULT_BARS = 30
 LENGTHS = (*range(1, 65), *range(72, 129, 8), *range(150, 501, 50))
 TEMPOS = (30, 240)
-REMEMBERED = 16
-BREATH_SECONDS = 0.25  # Lets the quick take reach the screen, and the next slider move arrive, before polishing.
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ class Request:
 
     piece: Score = field(hash=False)  # Hashing every note would take longer than a take; comparing is at once.
     settings: Settings = Settings()
-    bars: int = DEFAULT_BARS
+    bars: int = Choices.bars
     from_bar: int | None = None
     cadence: bool = False
 
@@ -55,9 +48,12 @@ class Request:
     def given(self) -> Score:
         return self.piece if self.from_bar is None else self.piece.before(self.piece.bar(self.from_bar).start)
 
-    def write(self, progress: Progress | None = None) -> Take:
+    def write(self, progress: Progress | None = None) -> Score:
         options: dict[str, Any] = {"bars": self.bars, "from_bar": self.from_bar, "cadence": self.cadence}
-        return self.take(continue_piece(self.piece, self.settings, progress=progress, **options))
+        return continue_piece(self.piece, self.settings, progress=progress, **options)
+
+    def into(self, project: Project, score: Score) -> Project:
+        return replace(project, work=Work(score))
 
     def take(self, score: Score) -> Take:
         """This request's music, or as much of it as is written."""
@@ -90,53 +86,32 @@ class Take:
     def comparison(self) -> Comparison:
         return compare(self.score, self.score.bar(self.first).start, self.score.bar(self.so_far.last).end)
 
+    @property
+    def own_distances(self) -> list[float]:
+        """Of the piece's stretches of this length; none if the piece is so short that they would be much of itself."""
+        is_long_enough = self.first - self.score.bars[0].number >= 2 * (self.last - self.first + 1)
+        return self.comparison.own_distances.tolist() if is_long_enough else []
+
     def bars_heard(self, lead_in: int = LEAD_IN_BARS) -> tuple[int, int]:
         return max(self.score.bars[0].number, self.first - lead_in), self.last
 
     def at_tempo(self) -> Score:
         """The score with all its tempos scaled, so that the new bars go at the slider's."""
-        if state.choice("tempo") is None:
+        if (tempo := state.choices().tempo) is None:
             return self.score
-        ratio = _within(state.choice("tempo"), *TEMPOS) / _tempo_at(self.score, self.first)
+        ratio = _within(tempo, *TEMPOS) / _tempo_at(self.score, self.first)
         return replace(
             self.score, tempos=tuple(Tempo(t.quarters_per_minute * ratio, t.start) for t in self.score.tempos)
         )
 
 
-def remembered(shelf: str, key: object, make: Callable[[], T], size: int = REMEMBERED) -> T:
-    """What `make` gave this session for this key, if that is among the latest `size` on the shelf."""
-    kept = st.session_state.setdefault(shelf, {})
-    found = kept.pop(key) if key in kept else make()
-    kept[key] = found
-    for oldest in list(kept)[:-size]:
-        kept.pop(oldest, None)
-    return found
-
-
-def is_written(request: Request) -> bool:
-    return request in st.session_state.get("takes", {})
-
-
 def get(request: Request, progress: Progress | None = None) -> Take:
-    return remembered("takes", request, lambda: request.write(progress))
+    return measured(request.take(writing.notes(request, progress)))
 
 
-def polish(request: Request, on_stop: Callable[[], None]) -> None:
-    """Write the take that follows a quick one, and draw the page again."""
-    time.sleep(BREATH_SECONDS)
-    with working("Polishing", on_stop=on_stop) as progress:
-        progress(0)
-        get(request, progress)
-    st.rerun()
-
-
-def stop(job: object) -> None:
-    """Remember that the user stopped this job, so that the next run does not start it again."""
-    st.session_state.stopped = job
-
-
-def is_stopped(job: object) -> bool:
-    return st.session_state.get("stopped") == job
+def measured(take: Take) -> Take:
+    """The same, with its comparison if this tab has made that before."""
+    return memory.remembered("measured", (id(take.score), take.first, take.last), lambda: take)
 
 
 def activity(request: Request) -> str:
@@ -156,39 +131,34 @@ def badge(request: Request) -> str:
 
 def current() -> Request:
     """What the controls ask for. A link's values are brought within their ranges."""
-    piece, from_bar = state.piece(), state.choice("from_bar")
-    bars = _within(state.choice("bars", DEFAULT_BARS), LENGTHS[0], LENGTHS[-1])
-    from_bar = None if from_bar is None else _within(from_bar, *start_bars(piece))
-    return Request(piece, state.settings(), bars, from_bar, state.choice("cadence", False))
-
-
-def cadence_switch() -> None:
-    text = "Bring the new bars to a close in the piece's key."
-    st.toggle("End with a cadence", help=text, **controls.choice("cadence", current().cadence, False))
+    piece, choices = state.project().source, state.choices()
+    bars = _within(choices.bars, LENGTHS[0], LENGTHS[-1])
+    from_bar = None if choices.from_bar is None else _within(choices.from_bar, *start_bars(piece))
+    return Request(piece, state.settings(), bars, from_bar, choices.cadence)
 
 
 def passage_controls() -> None:
-    """Length, start bar, tempo and seed."""
+    """Cadence, length, start bar, tempo and seed."""
     request = current()
-    text = "How many bars to write. A long take appears as it is written."
-    lengths = sorted({*LENGTHS, request.bars})
-    st.select_slider("Length in bars", lengths, help=text, **controls.choice("bars", request.bars, DEFAULT_BARS))
-    usual, (earliest, latest) = first_new_bar(request.piece).number, start_bars(request.piece)
+    text = "Bring the new bars to a close in the piece's key."
+    controls.choice(st.toggle, "End with a cadence", name="cadence", value=request.cadence, help=text)
+    text, lengths = "How many bars to write. A long take appears as it is written.", sorted({*LENGTHS, request.bars})
+    controls.choice(st.select_slider, "Length in bars", lengths, name="bars", value=request.bars, help=text)
+    earliest, latest = start_bars(request.piece)
+    start = request.from_bar or latest
     if earliest < latest:
         text = "Where the new music starts. At the far right every note of the piece stays."
-        binding = controls.choice("from_bar", request.from_bar or usual, usual)
-        st.slider("Start bar", earliest, latest, help=text, **binding)
-    own = _within(round(_tempo_at(request.piece, request.from_bar or usual)), *TEMPOS)
-    binding = controls.choice("tempo", _within(state.choice("tempo", own), *TEMPOS), own)
-    st.slider(
-        "Tempo", *TEMPOS, format="♩ = %d", help="Quarter notes a minute, in the player and the downloads.", **binding
-    )
+        controls.choice(st.slider, "Start bar", earliest, latest, name="from_bar", value=start, usual=latest, help=text)
+    own = _within(round(_tempo_at(request.piece, start)), *TEMPOS)
+    tempo = own if (chosen := state.choices().tempo) is None else _within(chosen, *TEMPOS)
+    text = "Quarter notes a minute, in the player and the downloads."
+    controls.choice(st.slider, "Tempo", *TEMPOS, name="tempo", value=tempo, usual=own, format="♩ = %d", help=text)
     controls.seed()
 
 
 def reference_name() -> str:
     """What a take is compared with. Every built-in piece is by Bach."""
-    return "Bach" if state.project().piece is None or state.choice("piece") else "The piece"
+    return "Bach" if state.project().piece else "The piece"
 
 
 def start_bars(piece: Score) -> tuple[int, int]:

@@ -1,4 +1,6 @@
+from contextlib import suppress
 from fractions import Fraction as F
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -9,7 +11,7 @@ from fugue import formats
 from fugue.compose.rewrite import rewrite
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
-from fugue.project import History, Project, Silence, Work
+from fugue.project import Silence, Work
 from fugue.score import Note, Score
 
 SCALE = tuple(Note(F(2 * i), F(2), pitch) for i, pitch in enumerate([60, 62, 64, 65]))
@@ -29,6 +31,14 @@ def test_a_changed_note_is_locked_and_leaves_no_rest():
 def test_a_longer_note_takes_from_the_next_and_a_shorter_leaves_a_rest():
     assert outline(WORK.change_note(0, 0, length=F(3)))[:2] == [(0, 3, 60, True), (3, 1, 62, False)]
     assert WORK.change_note(0, 0, length=F(1)).silences == (Silence(0, F(1), F(2)),)
+
+
+def test_no_edit_takes_time_from_a_locked_note():
+    work = WORK.lock_notes([(0, 2)])
+    assert outline(work.change_note(0, 0, length=F(4)))[1] == (4, 2, 64, True)
+    for edit in (partial(work.change_note, 0, 0, length=F(5)), partial(work.add_note, 0, F(5), F(2), 67)):
+        with pytest.raises(FugueError, match="locked note in bar 2"):
+            edit()
 
 
 def test_an_added_note_splits_a_long_one():
@@ -63,38 +73,15 @@ def test_edits_never_make_notes_or_silences_overlap(edits):
     work = WORK
     for kind, place, length in edits:
         notes = len(work.score.voices[0])
-        if kind == "a" or not notes:
-            work = work.add_note(0, F(place, 2), F(length, 2), 70)
-        elif kind == "c":
-            work = work.change_note(0, place % notes, length=F(length, 2))
-        else:
-            work = work.delete_note(0, place % notes)
+        with suppress(FugueError):  # A locked note is in the way.
+            if kind == "a" or not notes:
+                work = work.add_note(0, F(place, 2), F(length, 2), 70)
+            elif kind == "c":
+                work = work.change_note(0, place % notes, length=F(length, 2))
+            else:
+                work = work.delete_note(0, place % notes)
     spans = sorted((each.start, each.end) for each in (*work.score.voices[0], *work.silences))
     assert all(before[1] <= after[0] for before, after in pairwise(spans))
-
-
-def test_undo_and_redo_walk_the_steps_and_a_new_step_ends_the_future():
-    one, two = Project().with_work("compose", WORK), Project().with_choice("plan", [1])
-    history = History().do(one).do(one).do(two)
-    assert history.undo().present == one and history.undo().undo().undo().present == Project()
-    assert history.undo().redo() == history
-    assert not history.undo().do(Project()).future
-
-
-def test_work_that_is_replaced_goes_to_the_kept_takes_once():
-    edited = WORK.delete_note(0, 0)
-    project = Project().keep("compose", WORK).with_work("compose", edited).resume(0)
-    assert project.works == {"compose": WORK}
-    assert [take.work for take in project.with_piece(WORK.score).takes] == [WORK, edited]
-    assert [take.name for take in project.drop(0).keep("finish", WORK).takes] == ["Take 2", "Take 3"]
-
-
-def test_opening_a_project_rescues_the_music_that_it_lacks():
-    edited, other = WORK.delete_note(0, 0), WORK.delete_note(0, 1)
-    opened = Project().with_work("compose", WORK)
-    assert opened.rescuing(opened) == opened
-    rescued = opened.rescuing(Project().with_work("finish", edited).keep("compose", other, "Mine"))
-    assert rescued.works == opened.works and [take.work for take in rescued.takes] == [other, edited]
 
 
 @given(st.lists(st.tuples(st.sampled_from("acdl"), st.integers(0, 3), st.integers(0, 99)), min_size=1, max_size=6))
@@ -102,12 +89,14 @@ def test_every_edit_survives_two_rewrites(edits):
     work = Work(formats.load("chorale-f-major").before(F(12)))
     for kind, voice, place in edits:
         index = place % len(work.score.voices[voice])
-        work = {
-            "a": work.add_note(voice, 4 + F(place % 24, 4), F(1, 2), 61),
-            "c": work.change_note(voice, index, pitch=59),
-            "d": work.delete_note(voice, index),
-            "l": work.lock_notes([(voice, index)]),
+        edit = {
+            "a": partial(work.add_note, voice, 4 + F(place % 24, 4), F(1, 2), 61),
+            "c": partial(work.change_note, voice, index, pitch=59),
+            "d": partial(work.delete_note, voice, index),
+            "l": partial(work.lock_notes, [(voice, index)]),
         }[kind]
+        with suppress(FugueError):
+            work = edit()
     score = work.score
     for seed in range(2):
         score = rewrite(score, (1, 2), None, Settings(seed=seed, polish=0), silences=work.silences)

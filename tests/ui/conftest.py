@@ -1,4 +1,4 @@
-"""One server and one browser for all the Chromium tests. Each test gets a tab with a session of its own."""
+"""One server and one browser for all the Chromium tests. Each test comes as a new user."""
 
 import pytest
 
@@ -13,23 +13,36 @@ def server(chromium):
 
 
 @pytest.fixture(scope="session")
-def browser(chromium):
-    """One profile, so that its cache serves every test."""
+def browsers(chromium):
+    """Two profiles, whose caches serve every test."""
     with launch(chromium) as running:
-        yield running.new_context(viewport={"width": 1366, "height": 768})
+        yield [running.new_context(viewport={"width": 1366, "height": 768}) for _ in range(2)]
 
 
 @pytest.fixture
-def open_tab(browser, server):
+def open_tab(browsers, server):
     """`open_tab("compare?seed=2")` gives a settled `Tab`. A traceback, or a request that leaves localhost, fails."""
     tabs = []
 
-    def open_tab(path=""):
-        tabs.append(Tab(browser.new_page(), server))
+    def open_tab(path="", stranger=False, url=server):
+        tabs.append(Tab(browsers[stranger].new_page(), url))
         return tabs[-1].go(path)
 
     yield open_tab
-    problems = [problem for tab in tabs for problem in tab.problems()]
+    problems = [problem for tab in tabs if not tab.page.is_closed() for problem in tab.problems()]
+    for browser in browsers:
+        browser.clear_cookies()
     for tab in tabs:
         tab.page.close()
     assert not problems
+
+
+@pytest.fixture
+def file(shared):
+    """The name and the contents of a file as users bring them, by its number."""
+
+    def file(number):
+        path = next((shared / "files").glob(f"{number}_*"))
+        return path.name, path.read_bytes()
+
+    return file

@@ -1,5 +1,6 @@
 """Drives the studio as a user does. The tests and the benchmarks share it."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -39,9 +40,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def start_server(arguments=STUDIO, cwd=ROOT):
-    """Run Python with these arguments and a free port, until the block ends."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def start_server(arguments=STUDIO, cwd=ROOT, port=0):
+    """Run Python with these arguments and a port, by default a free one, until the block ends."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     process = subprocess.Popen([sys.executable, *arguments, str(port)], cwd=cwd, stdout=subprocess.DEVNULL)
     try:
@@ -65,6 +66,15 @@ def launch(chromium):
         browser = playwright.chromium.launch(executable_path=chromium, args=["--no-sandbox", "--mute-audio"])
         yield browser
         browser.close()
+
+
+def _starting(words):
+    return re.compile(f"^{re.escape(words)}")
+
+
+def outline(score):
+    lines = enumerate(score.voices)
+    return {(v, round(float(n.start), 4), round(float(n.end), 4), n.pitch) for v, notes in lines for n in notes}
 
 
 class Tab:
@@ -98,13 +108,53 @@ class Tab:
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
         return self.settle() if settle else self
 
-    def click(self, label):
-        self.page.get_by_role("button", name=label).first.click()
+    def reload(self):
+        self.page.reload()
         return self.settle()
+
+    @property
+    def link(self):
+        """The address, as `go` takes it."""
+        return self.page.url.removeprefix(f"{self.url}/")
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=label).first
+
+    def click(self, label):
+        self.button(label).click()
+        return self.settle()
+
+    def press(self, text):
+        """Click a switch, a tab, a tool or any other choice by its words."""
+        self.page.get_by_text(text, exact=True).first.click()
+        return self.settle()
+
+    def field(self, label):
+        name = _starting(label)
+        return self.page.get_by_role("textbox", name=name).or_(self.page.get_by_role("spinbutton", name=name)).first
+
+    def type(self, label, text):
+        self.field(label).fill(text)
+        self.field(label).blur()
+        return self.settle()
+
+    def value(self, label):
+        """What a slider shows."""
+        return self._slider(label).get_by_test_id("stSliderThumbValue").inner_text()
+
+    def text(self, part="stMain"):
+        return self.page.get_by_test_id(part).inner_text().replace("\u2060", "")
+
+    def errors(self):
+        texts = self.page.get_by_test_id("stAlertContentError").filter(visible=True).all_inner_texts()
+        return " ".join(texts).replace("\u2060", "")
+
+    def _slider(self, label):
+        return self.page.get_by_test_id("stSlider").filter(has=self.page.get_by_text(label, exact=True))
 
     def slide(self, label, share, settle=True):
         """Drag a slider to this share of its range."""
-        slider = self.page.get_by_test_id("stSlider").filter(has=self.page.get_by_text(label, exact=True))
+        slider = self._slider(label)
         slider.scroll_into_view_if_needed()
         track, thumb = slider.bounding_box(), slider.get_by_test_id("stSliderThumbValue").bounding_box()
         y = thumb["y"] + thumb["height"] + 6
@@ -117,22 +167,67 @@ class Tab:
     def choose(self, label, option):
         """Pick from a drop-down list."""
         self.page.get_by_role("combobox", name=label).first.click()
-        self.page.get_by_role("option", name=option).click()
+        self.page.get_by_role("option", name=_starting(option)).first.click()
         return self.settle()
 
     def upload(self, name, data):
         """Turn to a piece of one's own."""
-        self.page.get_by_role("button", name="Change piece").click()
-        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-        with self.page.expect_response(lambda response: response.request.method == "PUT"):
-            self.page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(file)
+        self.button("Change piece").click()
+        self.page.get_by_role("tab", name="Open").click()
+        self.give(name, data, "stPopoverBody").page.keyboard.press("Escape")
+        return self
+
+    def give(self, name, data, part="stSidebar"):
+        """Put a file in the box that this part of the page has. The box is replaced once the file has been read."""
+        box = self.page.get_by_test_id(part).locator("input[type=file]").element_handle()
+        box.set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": data})
+        self.page.wait_for_function("box => !box.isConnected", arg=box, timeout=PATIENCE_MS)
+        return self.settle()
+
+    def correct(self, opener="Change piece", **fields):
+        self.button(opener).click()
+        panel = self.page.get_by_test_id("stPopoverBody")
+        if opener == "Change piece":
+            panel.get_by_text("Correct or transpose").click()
+        for label, value in fields.items():
+            panel.get_by_label(label, exact=True).fill(value)
+            if label == "Key":
+                self.page.get_by_role("option", name=value, exact=True).click()
+        panel.get_by_role("button", name="Apply").click()
         self.settle().page.keyboard.press("Escape")
         return self
+
+    def plan_editor(self):
+        """Its form, opened if need be."""
+        editor = self.page.locator("details").filter(has_text="Edit the plan")
+        if not editor.evaluate("editor => editor.open"):
+            editor.locator("summary").click()
+        return editor.get_by_test_id("stForm")
+
+    def remove_from_plan(self):
+        self.plan_editor().get_by_role("button", name="Remove").click()
+        return self.settle()
+
+    def my_work(self):
+        """The titles that My work lists."""
+        return [
+            title.replace("\u2060", "") for title in self.visit("My work").rows().locator("strong").all_inner_texts()
+        ]
+
+    def rows(self):
+        return self.page.locator("[class*=st-key-project-]")
+
+    def open_work(self, title):
+        self.visit("My work").rows().filter(has=self.page.locator("strong", has_text=title)).first.get_by_role(
+            "button", name="Open"
+        ).click()
+        self.page.wait_for_url(lambda url: "my-work" not in url)
+        return self.settle()
 
     def download(self, label):
         """The bytes that a download button gives."""
         with self.page.expect_download() as waiting:
-            self.page.get_by_role("button", name=label).first.click()
+            self.button(label).click()
         return Path(waiting.value.path()).read_bytes()
 
     def player(self, name, expression):
@@ -143,6 +238,12 @@ class Tab:
     def notes(self, name):
         """What a player holds: dictionaries with voice, index, start, end, pitch, isNew and locked."""
         return self.player(name, "player.music.notes.map(({ group, mark, ...note }) => note)")
+
+    def heard(self, name):
+        """A player's notes, as `outline` gives a score's."""
+        return {
+            (note["voice"], round(note["start"], 4), round(note["end"], 4), note["pitch"]) for note in self.notes(name)
+        }
 
     def point(self, name, time, pitch):
         """Where a time and a pitch are in a piano roll, for `page.mouse`."""

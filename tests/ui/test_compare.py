@@ -35,7 +35,7 @@ def test_models_stand_side_by_side_with_the_sliders_of_compose(open_tab):
     assert [note for note in tab.click("Rework").notes("compose") if note["isNew"]] == ridge
 
 
-def test_the_blind_test_hides_the_authors_until_it_is_marked(open_tab):
+def test_the_blind_test_hides_the_authors_until_it_is_marked_keeps_its_score_and_starts_each_round_afresh(open_tab):
     tab = open_tab("compare?models=bach,dummy&raw=true&blind=true")
     page = tab.click("Start the test").page
     assert "Dummy" not in page.get_by_test_id("stMain").inner_text()
@@ -45,3 +45,10 @@ def test_the_blind_test_hides_the_authors_until_it_is_marked(open_tab):
     text = tab.settle().click("Show the answers").page.get_by_test_id("stMain").inner_text()
     assert f"Your score: 2 of {len(guesses)}" in text
     assert "Dummy, from bar" in text
+    assert not {"Change piece", "New take", "Length in bars", "Tempo", "Seed"} & {*tab.text("stSidebar").splitlines()}
+    assert f"Your score: 2 of {len(guesses)}" in tab.reload().text()
+
+    tab.button("Solo").click()
+    tab.player("excerpt-0", "player.transport.seek(4)")
+    afresh = tab.click("Next round").player("excerpt-0", "[player.transport.position, player.transport.silent.size]")
+    assert afresh == [0, 0] and not page.locator(".fs-voice [aria-pressed=true]").count()

@@ -1,8 +1,7 @@
 """The Compose page, in Chromium."""
 
-from urllib.parse import urlsplit
-
 from fugue import formats
+from tests.ui.driver import outline
 
 CHARTS = "[...document.querySelectorAll('.js-plotly-plot .js-line')].map(line => line.getAttribute('d'))"
 SIGNAL = "fugueStudio.level() > 0.02"
@@ -12,14 +11,6 @@ PLAYER = "compose"
 def charts(tab, lines=5):
     tab.page.wait_for_function(f"{CHARTS}.length === {lines}")
     return tab.page.evaluate(CHARTS)
-
-
-def heard(notes):
-    return {(note["voice"], note["start"], note["end"], note["pitch"]) for note in notes}
-
-
-def written(score):
-    return {(v, float(n.start), float(n.end), n.pitch) for v, voice in enumerate(score.voices) for n in voice}
 
 
 def badge(tab):
@@ -42,13 +33,13 @@ def test_sliders_change_the_charts_while_the_music_plays_and_the_download_is_wha
 
     tab.slide("Tempo", 0.8)
     take, notes = formats.read(tab.download("MIDI"), "take.mid"), tab.notes(PLAYER)
-    assert heard(notes) | written(formats.load("contrapunctus-14")) == written(take)
+    assert tab.heard(PLAYER) | outline(formats.load("contrapunctus-14")) == outline(take)
     assert round(take.tempos[0].quarters_per_minute) == round(tab.player(PLAYER, "player.data.tempos[0][1]")) > 180
 
-    link = urlsplit(tab.page.url).query
-    assert open_tab(f"?{link}").notes(PLAYER) == notes
+    settings_alone = tab.link.partition("&work=")[0]
+    assert open_tab(settings_alone, stranger=True).notes(PLAYER) == notes
     assert tab.click("New take").notes(PLAYER) != notes
-    assert urlsplit(tab.click("Reset").page.url).query == "model=ridge"
+    assert tab.click("Reset").link.startswith("?model=ridge&work=")
 
 
 def test_the_bach_model_gives_a_quick_take_then_a_polished_one_and_the_last_slider_position_wins(open_tab):
@@ -67,16 +58,20 @@ def test_the_bach_model_gives_a_quick_take_then_a_polished_one_and_the_last_slid
     assert tab.notes(PLAYER) == open_tab("?bars=6&harmony=2").notes(PLAYER)
 
 
-def test_a_long_take_streams_in_and_can_be_stopped(open_tab):
+def test_a_long_take_streams_in_and_downloads_as_it_stands_and_can_be_stopped(open_tab):
     tab = open_tab("?bars=2")
     before = charts(tab)
     tab.slide("Length in bars", 1, settle=False)
     tab.page.wait_for_function(f"fugueStudio.players.get('{PLAYER}').music.notes.length > 200")
     tab.page.wait_for_function(f"before => String({CHARTS}) !== String(before)", arg=before)
     assert badge(tab) == "Writing…"
+    so_far = tab.heard(PLAYER)
+    assert len(outline(formats.read(tab.download("MIDI of new bars"), "take.mid"))) > len(so_far) / 2
     assert badge(tab.click("Stop")) == "Stopped"
     assert 242 < tab.player(PLAYER, "player.music.bars.at(-1).number") < 700
-    assert heard(tab.notes(PLAYER)) <= written(formats.read(tab.download("MIDI"), "take.mid"))
+    stopped = tab.heard(PLAYER)
+    assert stopped <= outline(formats.read(tab.download("MIDI"), "take.mid"))
+    assert (tab.reload().heard(PLAYER), badge(tab)) == (stopped, "Stopped")
 
 
 def test_the_score_colours_new_notes_and_follows_the_music_from_a_clicked_bar(open_tab):
@@ -92,10 +87,3 @@ def test_the_score_colours_new_notes_and_follows_the_music_from_a_clicked_bar(op
     page.wait_for_function("document.querySelector('.fs-sheet').scrollTop > 200")
     page.get_by_label("Staves").first.select_option("keyboard")
     page.wait_for_function("document.querySelectorAll('#bar17 .staff').length === 2")
-
-
-def test_a_change_of_piece_that_was_undone_stays_undone(open_tab):
-    tab = open_tab("?model=dummy&piece=fugue-c-minor&bars=2").click("Change piece")
-    tab.choose("A piece by Bach", "Contrapunctus XIV").page.keyboard.press("Escape")
-    assert tab.page.locator("h1").inner_text() == "Contrapunctus XIV"
-    assert tab.click("Undo").click("New take").page.locator("h1").inner_text().startswith("Fugue in C minor")

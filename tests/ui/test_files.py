@@ -9,20 +9,14 @@ TUNE = formats.load("chorale-c-major")
 TITLE = "<img src=x onerror=alert(1)> **Air** [a](http://example.invalid)"
 
 
-def upload(tab, name, data):
-    tab.page.locator("input[type=file]").last.set_input_files({"name": name, "mimeType": "text/plain", "buffer": data})
-    tab.page.wait_for_timeout(500)
-    return tab.settle()
-
-
 def test_upload_refusal_correction_downloads_and_printing(open_tab):
     tab = open_tab("?model=dummy&bars=4").click("Change piece")
     panel = tab.page.get_by_test_id("stPopoverBody")
-    upload(tab, "air.musicxml", formats.encode(replace(TUNE, title=TITLE), ".musicxml"))
+    tab.give("air.musicxml", formats.encode(replace(TUNE, title=TITLE), ".musicxml"), "stPopoverBody")
     assert TITLE in panel.inner_text().replace("\u2060", "")
     assert "4 voices · C major · 3/4 · 16 bars" in panel.inner_text()
 
-    upload(tab, "broken.mid", formats.encode(TUNE, ".mid")[:200])
+    tab.give("broken.mid", formats.encode(TUNE, ".mid")[:200], "stPopoverBody")
     assert "cut off" in panel.inner_text()
     assert "C major" in panel.inner_text()
 

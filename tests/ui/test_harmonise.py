@@ -12,37 +12,18 @@ def heard(tab, name="harmonise"):
     return sorted((note["voice"], note["start"], note["end"], note["pitch"]) for note in tab.notes(name))
 
 
-def choose(tab, label):
-    tab.page.get_by_role("radio", name=label).click()
-    tab.settle()
-
-
-def write(tab, label, text):
-    box = tab.page.get_by_role("textbox", name=label)
-    box.fill(text)
-    box.blur()
-    tab.settle()
-
-
-def upload(tab, area, name, data, answer):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    tab.page.get_by_test_id(area).locator("input[type=file]").set_input_files(file)
-    tab.page.get_by_text(answer).first.wait_for()
-    tab.settle()
-
-
 def test_from_a_typed_melody_through_edit_rewrite_undo_save_and_open_to_a_download(open_tab):
     tab = open_tab("harmonise?polish=0")
     assert len(heard(tab, "bass-Bach")) > len(heard(tab, "bass-Recurrent")) > 0
-    choose(tab, "Type")
-    write(tab, "Your melody", TUNE)
+    tab.press("Type")
+    tab.type("Your melody", TUNE)
     tab.page.locator(".fs-sheet .note").first.wait_for()
     assert [pitch for voice, *_, pitch in heard(tab) if voice == 0] == [62, 67, 69, 71, 69, 67, 66, 67]
 
     tab.page.get_by_role("button", name="Roll").first.click()
     bass = next(note for note in tab.notes("harmonise") if note["voice"] == 3 and note["start"] >= 6)
     tab.click_note("harmonise", bass)
-    write(tab, "Pitch", "E2")
+    tab.type("Pitch", "E2")
     edit, edited = (3, bass["start"], bass["end"], 40), heard(tab)
     assert edit in edited
 
@@ -55,13 +36,14 @@ def test_from_a_typed_melody_through_edit_rewrite_undo_save_and_open_to_a_downlo
 
     tab.slide("Harmony", 0.2).page.reload()
     assert heard(tab.settle()) == rewritten
-    choose(tab, "Save or open")
+    tab.press("Save or open")
     saved = tab.download("Save project")
 
-    other = open_tab("harmonise?polish=0")
-    choose(other, "Save or open")
-    upload(other, "stMain", "mine.json", saved, "Your melody · 4 voices")
-    assert heard(other) == rewritten
+    other = open_tab("check", stranger=True)
+    other.press("Save or open")
+    other.give("mine.json", saved, "stMain")
+    other.page.wait_for_url("**/harmonise*")
+    assert heard(other.settle()) == rewritten
     expect(other.page.get_by_role("textbox", name="Your melody")).to_have_value(TUNE, timeout=20_000)
     score = formats.read(other.download("MIDI"), "take.mid")
     assert [(v, n.start, n.end, n.pitch) for v, voice in enumerate(score.voices) for n in voice] == rewritten
@@ -69,7 +51,7 @@ def test_from_a_typed_melody_through_edit_rewrite_undo_save_and_open_to_a_downlo
 
 def test_an_upload_is_checked_as_it_is_and_a_fault_plays_on_a_click(open_tab):
     tab = open_tab("check")
-    upload(tab, "stSidebar", "mine.abc", FIFTHS.encode(), "<b>Mine</b>")
+    assert "<b>Mine</b>" in tab.give("mine.abc", FIFTHS.encode()).text("stSidebar")
     assert [pitch for *_, pitch in heard(tab, "check")] == [72, 67, 69, 71, 72, 48, 60, 62, 55, 60]
     tab.page.get_by_role("button", name="Bar 2, upper voice and lower voice: parallel fifths").click()
     tab.page.wait_for_function("fugueStudio.players.get('check').transport.playing")

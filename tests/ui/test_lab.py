@@ -1,7 +1,11 @@
 import csv
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
+from fugue import formats
+from fugue.lab.evaluation import folds, study_grid
 from tests.ui.driver import PATIENCE_MS
 
 SHORT = "piece=fugue-c-minor&model=ridge&bars=4"
@@ -38,7 +42,11 @@ def test_the_papers_results_come_in_beside_the_printed_ones_and_a_refit_reaches_
 def test_a_search_and_the_pictures(open_tab):
     tab = open_lab(open_tab, "Search").click("Start")
     expect(tab.page.get_by_text("The best of 24 trials")).to_be_visible()
-    assert {row["seed"] for row in rows_of(tab)} == {"0"}
+    rows, pitch = rows_of(tab), study_grid(formats.load("fugue-c-minor")).pitch
+    tested = np.concatenate([testing for _, testing in folds(len(pitch), "chronological")])
+    assert {(row["seed"], row["count"]) for row in rows} == {("0", "24")}
+    assert float(rows[0]["repeat_accuracy"]) == pytest.approx((pitch[tested] == pitch[tested - 1]).mean())
+    assert "On Fugue in C minor" in tab.text()
     charts = tab.page.get_by_test_id("stPlotlyChart")
     turn_to(tab, "Inside the models")
     expect(charts).to_have_count(3)

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fugue.compose.settings import SLIDERS, Mode, Settings
-from fugue.project import Project
+from fugue.project import Choices, Kind, Project
+from fugue.project.starting import blank, built_in
 from fugue.ui import links
 
 SETTINGS = st.builds(
@@ -20,12 +21,28 @@ SETTINGS = st.builds(
 
 @given(SETTINGS, st.integers(1, 500))
 def test_a_link_gives_back_the_settings(settings, bars):
-    project = Project(settings=settings, choices={"bars": bars, "cadence": True, "piece": "fugue-c-minor"})
-    assert links.read(links.write(project), Project()) == project
+    choices = Choices(bars=bars, cadence=True, models=("bach", "esn"))
+    project = built_in("piece", "fugue-c-minor").adjusted(settings=settings, choices=choices)
+    query = links.write(project)
+    assert links.read(query, links.begin("compose", query)) == project
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        *map(blank, get_args(Kind)),
+        built_in("unfinished", "fugue-d-minor"),
+        built_in("chorale", "chorale-g-major"),
+    ],
+    ids=lambda project: project.kind,
+)
+def test_a_link_gives_back_any_draft(project):
+    query = links.write(project)
+    assert links.read(query, links.begin(project.page, query)) == project
 
 
 def test_the_defaults_make_an_empty_link():
-    assert links.write(Project(choices={"bars": None, "cadence": False})) == {}
+    assert links.write(blank("piece")) == links.write(blank("xiv")) == links.write_view(links.View()) == {}
 
 
 @pytest.mark.parametrize(

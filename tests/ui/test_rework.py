@@ -1,106 +1,75 @@
-"""The rework tools, without a browser."""
+"""The tools under the player, and the player's own keys and files, in Chromium."""
 
-from fractions import Fraction as F
+import io
 
-import pytest
-from streamlit.testing.v1 import AppTest
+import numpy as np
+import soundfile
 
 from fugue import formats
-from fugue.project import Silence
+from tests.ui.driver import outline
 
+PAGE = "check"
 CHORALE = formats.load("chorale-f-major")
 
 
-def script():
-    from unittest.mock import patch
-
-    from fugue.compose.settings import Settings
-    from fugue.ui import rework, state
-
-    state.begin()
-    with patch.object(rework, "player"):  # It needs a browser.
-        score = rework.edited("compose") or state.built_in("chorale-f-major")
-        rework.workbench("compose", score, settings=Settings(polish=0), locked_voices=[0])
+def with_chorale(open_tab, tool):
+    return open_tab("check?polish=0").give("chorale.musicxml", formats.encode(CHORALE, ".musicxml")).press(tool)
 
 
-class Session:
-    def __init__(self, tool, **query):
-        self.app = AppTest.from_function(script, default_timeout=120)
-        self.app.query_params.update(query)
-        self.app.run()
-        self.set("tool", tool)
+def test_alternatives_change_only_the_selection_play_on_a_click_and_are_each_a_step(open_tab):
+    tab = with_chorale(open_tab, "Rewrite").type("From bar", "2").type("To bar", "3")
+    before = tab.heard(PAGE)
+    assert "nothing else" in tab.click("Lock notes").click("Write alternatives").errors()
+    tab.click("Undo").page.get_by_test_id("stButtonGroup").get_by_text("Soprano").last.click()
+    first = tab.settle().click("Write alternatives").heard(PAGE)
+    changed = {(voice > 0, CHORALE.bar_at(start).number) for voice, start, *_ in first ^ before}
+    assert changed and changed <= {(True, 2), (True, 3)} and not tab.errors()
 
-    def set(self, name, value):
-        self.app.get_by_key(f"compose-{name}").set_value(value).run()
-        assert not self.app.exception
-
-    def press(self, label):
-        next(button for button in self.app.button if button.label == label).click().run()
-        assert not self.app.exception
-
-    @property
-    def project(self):
-        return self.app.session_state.history.present
-
-    @property
-    def work(self):
-        return self.project.works["compose"]
+    tab.button("Alternative 1").click()
+    tab.page.wait_for_function(f"fugueStudio.players.get('{PAGE}').transport.playing")
+    assert tab.settle().click("Undo").heard(PAGE) == before
+    assert tab.click("Alternative 2").heard(PAGE) not in (before, first)
+    assert tab.click("Undo").heard(PAGE) == before
 
 
-def test_alternatives_change_only_the_selection_and_one_undo_takes_them_back():
-    session = Session("Rewrite")
-    session.set("first", 2)
-    session.set("last", 3)
-    session.set("voices", [0, 1, 2])
-    session.press("Write alternatives")
-    first = session.work.score
-    session.set("alternative", 2)
-    assert CHORALE != session.work.score != first
-    for old, new, may_change in zip(CHORALE.voices, session.work.score.voices, (0, 1, 1, 0), strict=True):
-        assert {CHORALE.bar_at(note.start).number for note in {*old} ^ {*new}} <= ({2, 3} if may_change else set())
-    session.set("alternative", 0)
-    assert session.work.score == CHORALE
-    session.press("Undo")
-    assert not session.project.works
+def test_notes_are_changed_deleted_and_added_and_a_locked_one_stays(open_tab):
+    tab = with_chorale(open_tab, "Edit notes").choose("Voice", "Bass").type("Bar", "1").type("Pitch", "Db3")
+    assert (3, 4, 4.5, 49) in tab.choose("Length", "Quaver").heard(PAGE)
+    tab.button("♭").dblclick()
+    assert (3, 4, 4.5, 47) in (edited := tab.settle().heard(PAGE))
+    assert "not a note" in tab.type("Pitch", "H9").errors()
+
+    assert tab.type("Bar", "0").page.get_by_role("combobox", name="Beat").input_value() == "4"
+    assert "locked note in bar 1" in tab.choose("Length", "Semibreve").errors() and tab.heard(PAGE) == edited
+    deleted = edited - tab.click("Delete").heard(PAGE)
+    assert len(deleted) == 1 and tab.click("Add note").heard(PAGE) == edited
 
 
-@pytest.mark.parametrize("lock, cause", [("voices", "not locked"), ("notes", "nothing else")])
-def test_a_rewrite_of_what_is_locked_says_so(lock, cause):
-    session = Session("Rewrite")
-    session.set("locked", [0, 1, 2, 3]) if lock == "voices" else session.press("Lock notes")
-    session.press("Write alternatives")
-    assert cause in session.app.error[0].value
+def test_downloads_follow_a_seed_that_was_just_typed_and_sound_files_follow_solo(open_tab):
+    tab = open_tab("?piece=chorale-g-major&bars=2&polish=0.1")
+    before = tab.heard("compose")
+    tab.field("Seed").fill("5")
+    downloaded = outline(formats.read(tab.download("MIDI"), "take.mid"))
+    assert before != tab.settle().heard("compose") <= downloaded
+
+    def loudness():
+        tab.button("Print and more").click()
+        samples, _ = soundfile.read(io.BytesIO(tab.download("WAV")))
+        tab.page.keyboard.press("Escape")
+        return np.sqrt((samples**2).mean(axis=0))
+
+    every = loudness()
+    tab.button("Solo Soprano").click()
+    left, right = loudness()
+    assert left < 0.7 * every[0] and right > 1.2 * left  # The top voice stands to the right.
 
 
-def test_notes_are_changed_deleted_and_added_with_the_controls_alone():
-    session = Session("Edit notes")
-    session.set("note-voice", "Bass")
-    session.set("note-bar", 1)
-    session.set("note-pitch", "Db3")
-    session.set("note-length", "Quaver")
-    assert (F(4), F(1, 2), 49, -1, False, False, True) in session.work.score.voices[3]
-    session.press("♯")
-    session.press("Delete")
-    assert Silence(3, F(4), F(9, 2)) in session.work.silences
-    session.set("note-beat", "1 + 1/4")
-    session.press("Add note")
-    assert (F(17, 4), F(1, 2), 50) in [note[:3] for note in session.work.score.voices[3] if note.locked]
-
-
-def test_a_mistyped_pitch_changes_nothing():
-    session = Session("Edit notes")
-    session.set("note-pitch", "H9")
-    assert "not a note" in session.app.toast[0].value and not session.project.works
-
-
-def test_edits_outlive_a_reload_and_a_fresh_start():
-    session = Session("Edit notes")
-    session.press("Delete")
-    reloaded = Session("Kept takes", **session.app.query_params)
-    assert reloaded.work == session.work
-    reloaded.press("Start afresh")
-    assert [take.work for take in reloaded.project.takes] == [session.work] and not reloaded.project.works
-    reloaded.app.text_input(key="take-name").set_value("*Mine*")
-    reloaded.press("Keep this take")
-    reloaded.press("Remove")
-    assert [(take.name, take.work.score) for take in reloaded.project.takes] == [("*Mine*", CHORALE)]
+def test_the_space_bar_plays_whatever_was_clicked_last_and_the_charts_stand_in_line(open_tab):
+    tab = open_tab("?model=dummy&bars=2").click("New take")
+    link = tab.link
+    for is_playing in (True, False):
+        tab.page.keyboard.press("Space")
+        assert tab.player("compose", "player.transport.playing") == is_playing
+    assert tab.settle().link == link
+    tab.page.set_viewport_size({"width": 1280, "height": 800})
+    assert len({plot.bounding_box()["y"] for plot in tab.settle().page.locator(".fs-plot").all()}) == 1

@@ -46,7 +46,8 @@ def test_the_studio_refuses_a_foreign_host(server):
 
 
 def test_a_score_is_served_only_at_the_address_that_its_session_was_given(server):
-    assert status(server, "/studio/sheets/guess?first=1&last=2&width=800&layout=open") == 404
+    assert status(server, "/studio/music/guess/sheets?first=1&last=2&width=800&layout=open") == 404
+    assert status(server, "/studio/music/guess/file?suffix=.mid") == 404
 
 
 def test_streamlit_run_is_as_safe_from_any_folder(tmp_path):

@@ -1,9 +1,7 @@
 """Harmonise: choose, upload or type a melody, and hear it in four parts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import streamlit as st
 
@@ -12,25 +10,19 @@ from fugue.compose.harmonise import given_line, harmonise
 from fugue.compose.settings import Settings
 from fugue.formats import library
 from fugue.formats.summary import summary
-from fugue.formats.typed import parse_melody
+from fugue.project import Project, Work
+from fugue.project.starting import chorales
+from fugue.project.value import Version
 from fugue.score import Key, Score, usual_names
-from fugue.ui import basses, controls, export, piece, rework, state, takes
-from fugue.ui.feedback import plain, working
-from fugue.ui.player import player
-from fugue.ui.rework.bench import Bench
+from fugue.ui import basses, controls, export, piece, state, widgets, writing
+from fugue.ui.messages import plain, reporting
+from fugue.ui.rework.workbench import workbench
 
-PAGE, SHELF = "harmonise", "harmonisations"
-SOURCES = ("Chorale", "Type", "Upload")
+PAGE = "harmonise"
+SOURCES = {"chorale": "Chorale", "typed-tune": "Type", "uploaded-tune": "Upload"}
 VOICES = usual_names(4)
-OWN_KEY, ALONE, BEST = "Its own", "Melody alone", "Best guess"
-ALTERNATIVES = tuple(f"Setting {number}" for number in range(1, 5))
-VERSIONS, KEYS = (BEST, *ALTERNATIVES, ALONE), (OWN_KEY, *sorted(piece.KEY_NAMES))
-EXAMPLE = "G major 4/4\nG4 | G4 D5 B4 A4:1/2 G4:1/2 | A4 B4 A4^ B4 |\nC5 B4 A4 G4 | G4 F#4 G4^"
-TYPING = """**Note names.** `C4` is middle C; `F#4`, `Bb3`; `r` is a rest. A note is a crotchet unless a length follows:
-`G4:2`, `G4:1/2`, `G4:1.5`. `^` adds a fermata and `~` a tie. A key and a metre may come first. Barlines `|` are
-optional; a short first bar is an upbeat.
-
-**ABC** works too: paste a tune with its `K:` line."""
+BEST, *ALTERNATIVES, ALONE = VERSIONS = get_args(Version)
+OWN_KEY = "Its own"
 
 
 @dataclass(frozen=True)
@@ -42,139 +34,128 @@ class Request:
     key: Key | None
     settings: Settings
     best: bool
+    is_alone: bool
 
     @property
-    def melody(self) -> Score:
-        return replace(self.source, voices=(given_line(self.source, self.voice),), key=self.key or self.source.key)
+    def given(self) -> Score:
+        melody = (given_line(self.source, self.voice),)
+        return replace(self.source, voices=melody, key=self.key or self.source.key)
 
     @property
     def quick(self) -> Self:
-        return replace(self, settings=replace(self.settings, polish=0.0), best=False)
+        return self if self.is_alone else replace(self, settings=replace(self.settings, polish=0.0), best=False)
 
-    def write(self, progress: Progress) -> Score:
+    def write(self, progress: Progress | None = None) -> Score:
+        if self.is_alone:
+            return self.given
         return harmonise(self.source, self.settings, voice=self.voice, key=self.key, best=self.best, progress=progress)
+
+    def into(self, project: Project, score: Score) -> Project:
+        return replace(project, work=Work(score, locked_voices=(self.voice,) * (len(score.voices) > 1)))
 
 
 def page() -> None:
     with st.sidebar:
         _controls()
-    source, score = _picked("source", SOURCES), rework.edited(PAGE)
+    _heading()
+    notices, music, live = st.container(), st.container(), st.container()
+    request = _request()
+    with notices, reporting():
+        if any(request.source.voices):
+            with live:
+                writing.first_take(request, request.quick, "Harmonising")
+        else:
+            st.info(plain(f"Upload a melody in the sidebar: {piece.FILES}."), icon=":material/upload:")
+    with music:
+        _show(request)
+    if writing.is_polishing():
+        with live:
+            writing.polish(request)
+        st.rerun()
+
+
+def _heading() -> None:
+    project = state.project()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Harmonise", anchor=False)
-        binding = controls.bound(
-            "version", None if score else _picked("version", VERSIONS), partial(_turn_to, "version")
+        widgets.control(
+            st.segmented_control,
+            "Version",
+            VERSIONS,
+            value=None if project.is_edited else project.choices.version,
+            apply=lambda version: _ask(version, version=version),
+            required=True,
+            label_visibility="collapsed",
         )
-        st.segmented_control("Version", VERSIONS, required=True, label_visibility="collapsed", **binding)
-    if source == "Type":
-        binding = controls.bound("typed", _typed(), partial(_turn_to, "typed"))
-        st.text_area("Your melody, in note names or ABC", height="content", max_chars=20_000, help=TYPING, **binding)
-    if score:
-        with st.container():  # As in `_harmonise`, so that the player stays put on the first edit.
-            _show(score)
-    elif source == "Upload" and state.project().melody is None:
-        st.info(plain(f"Upload a melody in the sidebar: {piece.FILES}."), icon=":material/upload:")
-    elif _picked("version", VERSIONS) == ALONE:
-        _show(_request().melody)
-    else:
-        _harmonise(_request())
+    with st.container():
+        if project.kind == "typed-tune":
+            piece.text_box("Your melody, in note names or ABC", height="content")
 
 
 def _controls() -> None:
-    st.segmented_control("Melody", SOURCES, required=True, width="stretch", **_bound("source", SOURCES))
-    if _picked("source", SOURCES) == "Chorale":
-        st.selectbox("Tune", _tunes(), format_func=_tune_name, **_bound("tune", _tunes()))
-    elif _picked("source", SOURCES) == "Upload":
-        piece.uploader("A melody, or a setting to take it from", PAGE, _use_upload)
-        if melody := state.project().melody:
-            with st.popover("Correct or transpose", width="stretch"), st.container(width=430):
-                piece.understood(melody)
-                piece.corrections(melody, PAGE, _use_upload)
-    text = "The Bach model writes the other three. Of a four-part setting, this voice is kept."
-    st.selectbox("The melody is the", VOICES, help=text, **_bound("given", VOICES))
-    text = "Choose another if the harmonies come out in the wrong key. The melody stays as it is."
-    st.selectbox("Key", KEYS, help=text, **_bound("key", KEYS))
-    controls.sliders(("power", "harmony", "length_bias"))
-    controls.take_buttons(PAGE)
+    project = state.project()
+    looks: dict[str, Any] = {"format_func": SOURCES.get, "required": True, "width": "stretch"}
+    widgets.control(st.segmented_control, "Melody", SOURCES, value=project.kind, apply=state.turn_to, **looks)
+    with st.container():
+        _source_controls(project)
+    _voice_and_key(project)
+    controls.sliders()
+    controls.take_buttons()
     with st.expander("More sliders"):
         controls.sliders([*controls.OTHER_SLIDERS, "polish"])
         controls.seed()
 
 
+def _source_controls(project: Project) -> None:
+    if project.kind == "chorale":
+        piece.library_choice("Tune", chorales(), lambda name: library.title(name).removeprefix("Chorale: "))
+    elif project.kind == "typed-tune":
+        piece.another_button("Another tune")
+    else:
+        piece.uploader("A melody, or a setting to take it from", project.kind)
+        if any(project.source.voices):
+            with st.popover("Correct or transpose", width="stretch"), st.container(width=430):
+                piece.understood(project.source)
+                piece.corrections(project.source)
+
+
+def _voice_and_key(project: Project) -> None:
+    def give(name: str) -> None:
+        _ask(f"Melody in the {name.lower()}", given=VOICES.index(name))
+
+    def override(name: str) -> None:
+        _ask(controls.told("Key", name), key=None if name == OWN_KEY else Key.parse(name))
+
+    text = "The Bach model writes the other three. Of a four-part setting, this voice is kept."
+    widgets.control(
+        st.selectbox, "The melody is the", VOICES, value=VOICES[project.choices.given], apply=give, help=text
+    )
+    key = str(project.choices.key or OWN_KEY)
+    keys = list(dict.fromkeys([OWN_KEY, *sorted(piece.KEY_NAMES), key]))
+    text = "Choose another if the harmonies come out in the wrong key. The melody stays as it is."
+    widgets.control(st.selectbox, "Key", keys, value=key, apply=override, help=text)
+
+
+def _ask(what: str, **choices: Any) -> None:
+    """Another version, voice or key asks for new music, even in place of edited music."""
+    state.do(what, state.project().afresh(choices=replace(state.choices(), **choices)))
+
+
 def _request() -> Request:
-    version, key, settings = _picked("version", VERSIONS), _picked("key", KEYS), _settings()
-    if version in ALTERNATIVES:
-        settings = replace(settings, seed=len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(version))
-    return Request(_source(), _voice(), None if key == OWN_KEY else Key.parse(key), settings, version == BEST)
+    choices, settings = state.choices(), controls.bach_settings()
+    if choices.version in ALTERNATIVES:
+        settings = replace(settings, seed=len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(choices.version))
+    is_best, is_alone = choices.version == BEST, choices.version == ALONE
+    return Request(state.project().source, choices.given, choices.key, settings, is_best, is_alone)
 
 
-def _harmonise(request: Request) -> None:
-    """A quick take answers at once, and the one that was asked for follows."""
-    first = request if request in st.session_state.get(SHELF, {}) else request.quick
-    music, live = st.container(), st.container()
-    with live, working("Harmonising", on_stop=partial(state.choose, "version", ALONE)) as progress:
-        score = takes.remembered(SHELF, first, partial(first.write, progress))
-    with music:
-        _show(score, "Quick take" if first == request.quick else "Polished")
-    if first != request and not takes.is_stopped(request):
-        with live, working("Polishing", on_stop=partial(takes.stop, request)) as progress:
-            takes.remembered(SHELF, request, partial(request.write, progress))
-        st.rerun()
-
-
-def _show(score: Score, badge: str = "") -> None:
-    st.caption(plain(" · ".join([score.title or "Your melody", summary(score), *score.remarks])))
-    if len(score.voices) == 1:
-        player(PAGE, score, view="score")
-        return
-    rework.workbench(PAGE, score, settings=_settings(), locked_voices=[_voice()], badge=badge, view="score")
+def _show(request: Request) -> None:
+    project = state.project()
+    score, title = project.score, project.name or project.score.title or "Your melody"
+    has_parts = project.work is not None and len(score.voices) > 1
+    st.caption(plain(" · ".join([title, summary(score), *score.remarks])) if any(score.voices) else "")
+    badge = "" if not has_parts else "Quick take" if request == request.quick else "Polished"
+    workbench(score, settings=controls.bach_settings(), badge=badge, can_edit=has_parts, view="score")
     export.downloads(PAGE, score)
-    original = _source() if _picked("source", SOURCES) == "Chorale" else None
-    basses.section(score, _voice(), original)
-
-
-def _source() -> Score:
-    source, uploaded = _picked("source", SOURCES), state.project().melody
-    if source == "Upload" and uploaded:
-        return uploaded
-    return parse_melody(_typed()) if source == "Type" else state.built_in(_picked("tune", _tunes()))
-
-
-def _tunes() -> list[str]:
-    return [name for name in library.names() if name.startswith("chorale")]
-
-
-def _tune_name(name: str) -> str:
-    return library.title(name).removeprefix("Chorale: ")
-
-
-def _typed() -> str:
-    return str(state.choice("typed", EXAMPLE))
-
-
-def _voice() -> int:
-    return VOICES.index(_picked("given", VOICES))
-
-
-def _settings() -> Settings:
-    return replace(state.settings_for(Settings.model), mode="steered")
-
-
-def _picked(name: str, options: Sequence[str]) -> str:
-    """One of the project's choices; the first option, if it has none that makes sense."""
-    return state.choice(name) if state.choice(name) in options else options[0]
-
-
-def _bound(name: str, options: Sequence[str]) -> dict[str, Any]:
-    return controls.bound(name, _picked(name, options), partial(_turn_to, name))
-
-
-def _turn_to(name: str, value: str) -> None:
-    """Another melody, voice or key asks for new music. A key that was chosen for one melody is not the next one's."""
-    Bench.of(PAGE).start_afresh()
-    project = state.project().with_choice(name, value)
-    state.amend(project.with_choice("key", None) if name in ("source", "tune") else project)
-
-
-def _use_upload(melody: Score) -> None:
-    Bench.of(PAGE).start_afresh()
-    state.do(replace(state.project(), melody=melody).with_choice("key", None))
+    if has_parts:
+        basses.section(score, request.voice, project.source if project.kind == "chorale" else None)

@@ -1,68 +1,75 @@
-"""Kept takes, and the project file."""
+"""Kept takes, versions that were undone, and the project's file."""
+
+from functools import partial
 
 import streamlit as st
 
-from fugue import project as projects
-from fugue.ui import shell, state
-from fugue.ui.feedback import plain
-from fugue.ui.rework.bench import Bench, toasting
+from fugue.project import Take
+from fugue.ui import project_files, session, state, widgets
+from fugue.ui.messages import plain
+from fugue.ui.rework.bench import Bench
 
 
 def takes(bench: Bench) -> None:
-    with st.form(f"{bench.page}-keep", clear_on_submit=True, border=False):
+    project = state.project()
+    with st.form("keep", clear_on_submit=True, border=False):
         row = st.container(horizontal=True, vertical_alignment="bottom")
         row.text_input("Name", key="take-name", max_chars=80, placeholder="Optional", width=300)
-        row.form_submit_button(
-            "Keep this take", type="primary", icon=":material/bookmark_add:", on_click=_keep, args=[bench]
-        )
-    for index, take in enumerate(state.project().takes):
+        keep, icon = widgets.callback(_keep), ":material/bookmark_add:"
+        row.form_submit_button("Keep this take", on_click=keep, type="primary", icon=icon, disabled=not project.work)
+    for index, take in enumerate(project.takes):
         with st.container(horizontal=True, vertical_alignment="center"):
-            about = f"{take.page.title()} · {take.work.score.title or 'Untitled'} · {len(take.work.score.bars)} bars"
-            st.markdown(f"**{plain(take.name.strip())}** &nbsp; {plain(about)}", width="stretch")
-            is_shown = take.page == bench.page and take.work == bench.work
-            text = "Hear it and work on it. Edited music that it replaces is kept too."
-            if st.button(
-                "Open take", f"open-take-{index}", help=text, disabled=is_shown or take.page not in shell.PAGES
-            ):
-                state.do(state.project().resume(index))
-                Bench.of(take.page).tool = bench.tool
-                st.switch_page(shell.link(take.page))
-            st.button("Remove", f"remove-take-{index}", type="tertiary", on_click=_drop, args=[take])
+            st.markdown(f"**{plain(take.name.strip())}** &nbsp; {plain(_about(take))}", width="stretch")
+            text = "Go back to this music, with its sliders and plan. Edited music that it replaces is kept too."
+            is_shown = project.shows(take)
+            widgets.button("Open take", partial(_open, take), key=f"open-take-{index}", help=text, disabled=is_shown)
+            widgets.button("Remove", partial(_drop, take), key=f"remove-take-{index}", type="tertiary")
+    _abandoned()
 
 
 def files(bench: Bench) -> None:
-    whole = state.project().with_work(bench.page, bench.work)
     saving, opening = st.columns([1, 2], vertical_alignment="center")
-    saving.download_button(
-        "Save project",
-        lambda: projects.encode(whole),
-        "project.fugue.json",
-        "application/json",
-        on_click="ignore",
-        type="primary",
-        icon=":material/save:",
-    )
-    saving.caption("One file with the piece, the sliders, every page's edited music, the locks and the kept takes.")
-    key = f"project-file-{st.session_state.get('opened', 0)}"
-    size = projects.file.MAX_BYTES // 10**6
-    opening.file_uploader("Open a project", "json", key=key, max_upload_size=size, on_change=_open, args=[key])
+    with saving:
+        document = state.document()
+        project_files.download_button(
+            "Save project", lambda: document.project, project_title=document.project.title, type="primary"
+        )
+        st.caption(
+            "One file with the music, its source, sliders, locks and kept takes. The project is also in **My work** "
+            "from your first change on, and the address is a link to the music as it stands."
+        )
+    with opening:
+        project_files.uploader(bench.page)
 
 
-def _keep(bench: Bench) -> None:
-    state.do(state.project().keep(bench.page, bench.work, st.session_state["take-name"].strip()))
+def _abandoned() -> None:
+    """Undo followed by another step loses nothing."""
+    if steps := state.document().history.abandoned:
+        widgets.control(
+            st.selectbox,
+            "Bring back something that you undid",
+            range(len(steps) - 1, -1, -1),
+            value=None,
+            apply=lambda index: state.bring_back(steps[index]),
+            format_func=lambda index: f"{index + 1}. {steps[index].what}",
+            placeholder="Choose a step",
+            width=420,
+        )
 
 
-def _drop(take: projects.Take) -> None:
-    if take in state.project().takes:
-        state.do(state.project().drop(state.project().takes.index(take)))
+def _about(take: Take) -> str:
+    kept = take.project
+    bars = [f"{len(kept.work.score.bars)} bars"] if kept.work else []
+    return " · ".join([kept.title, *bars, *["edited notes"] * kept.is_edited, *["edited plan"] * kept.plan_is_edited])
 
 
-def _open(key: str) -> None:
-    """The file box is emptied, so that the same file can be opened again."""
-    if file := st.session_state[key]:
-        st.session_state.opened = st.session_state.get("opened", 0) + 1
-        with toasting():
-            opened = projects.decode(file.getvalue())
-            state.do(opened.rescuing(state.project()))
-            pages = ", ".join(page.title() for page in opened.works if page in shell.PAGES)
-            st.toast(f"Opened. Its music is on: {pages}." if pages else "Opened.", icon=":material/check:")
+def _keep() -> None:
+    state.do("Keep this take", state.project().keep(session.widget("take-name", "").strip()))
+
+
+def _open(take: Take) -> None:
+    state.do(f"Open {take.name}", state.project().resume(take))
+
+
+def _drop(take: Take) -> None:
+    state.do(f"Remove {take.name}", state.project().drop(take))

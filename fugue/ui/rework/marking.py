@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from fugue.analysis.faults import Fault, find_faults
+from fugue.ui import widgets
+from fugue.ui.messages import plain
 from fugue.ui.player import Mark, Selection, cue
 from fugue.ui.rework.bench import Bench
 
@@ -35,8 +38,8 @@ def listing(bench: Bench, faults: Sequence[Fault]) -> None:
     chosen = [fault for fault in faults if not kinds or fault.kind in kinds]
     with st.container(border=True, height=240 if len(chosen) > 6 else "content", gap=None):
         for number, fault in enumerate(chosen[:LISTED]):
-            label, key = f"**{fault.headline(bench.names)}.** {fault.rule}", f"{bench.page}-fault-{number}"
-            st.button(label, key, type="tertiary", icon=":material/play_circle:", on_click=_hear, args=[bench, fault])
+            label, key = f"**{plain(fault.headline(bench.names))}.** {fault.rule}", f"{bench.page}-fault-{number}"
+            widgets.button(label, partial(_hear, bench, fault), key=key, type="tertiary", icon=":material/play_circle:")
         if len(chosen) > LISTED:
             st.caption(f"The other {len(chosen) - LISTED} are marked in the player; `fugue check` lists them all.")
 

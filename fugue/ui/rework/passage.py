@@ -1,16 +1,19 @@
 """Rewriting and locking a passage: some bars of some voices."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from fugue.compose.rewrite import rewrite
 from fugue.errors import FugueError
+from fugue.project import Work
 from fugue.score import Score
-from fugue.ui import controls, state
-from fugue.ui.feedback import reporting, working
+from fugue.ui import messages, session, widgets
+from fugue.ui.feedback import working
 from fugue.ui.player import Selection, cue
-from fugue.ui.rework.bench import Bench
+from fugue.ui.rework.bench import REWRITE, Bench
 
 ALTERNATIVES = 3
 USUAL_BARS = 2  # The last so many are selected until the user chooses others.
@@ -24,13 +27,14 @@ def tool(bench: Bench) -> None:
         asked = st.button("Write alternatives", help=text, type="primary", icon=":material/autorenew:")
         for label, icon, locked in (("Lock notes", "lock", True), ("Unlock notes", "lock_open", False)):
             text = "Keep the selected notes in every rewrite." if locked else "Let rewrites change the selection again."
-            st.button(label, help=text, icon=f":material/{icon}:", on_click=_lock, args=[bench, locked])
+            widgets.button(label, partial(_lock, bench, locked), REWRITE, help=text, icon=f":material/{icon}:")
         if bench.alternatives:
             _audition(bench)
+    messages.refusal(REWRITE)
     if asked:
-        with reporting():
+        with messages.attempting(REWRITE):
             _rewrite(bench, selection)
-            st.rerun()
+        st.rerun()
 
 
 def _selection(bench: Bench) -> Selection:
@@ -44,24 +48,29 @@ def _selector(bench: Bench, selection: Selection) -> None:
         old = _selection(bench)
         bench.selection = Selection(bars or old.bars, old.voices if voices is None else tuple(sorted(voices)))
 
-    (first, last), key, voices = selection.bars, bench.page, range(len(bench.names))
+    def lock(voices: list[int]) -> None:
+        bench.edit("Locked voices", lambda work: work.lock_voices(voices))
+
+    (first, last), voices, names = selection.bars, range(len(bench.names)), bench.names
+    bar: Any = partial(widgets.control, st.number_input, place=REWRITE, width=130)
+    many: dict[str, Any] = {"format_func": lambda voice: messages.plain(names[voice]), "selection_mode": "multi"}
+    pills: Any = partial(widgets.control, st.pills, place=REWRITE, **many)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        binding = controls.bound(f"{key}-first", first, lambda bar: choose(bars=(bar, max(bar, last))))
-        st.number_input("From bar", *bench.bars, width=130, help="Or drag across the notes in the player.", **binding)
-        binding = controls.bound(f"{key}-last", last, lambda bar: choose(bars=(min(first, bar), bar)))
-        st.number_input("To bar", *bench.bars, width=130, **binding)
-        binding = controls.bound(f"{key}-voices", list(selection.voices), lambda chosen: choose(voices=chosen))
-        st.pills("Voices", voices, format_func=bench.names.__getitem__, selection_mode="multi", **binding)
-        locked = list(bench.work.locked_voices)
-        binding = controls.bound(f"{key}-locked", locked, lambda chosen: bench.edit(lambda w: w.lock_voices(chosen)))
+        text = "Or drag across the notes in the player."
+        bar("From bar", *bench.bars, value=first, apply=lambda new: choose(bars=(new, max(new, last))), help=text)
+        bar("To bar", *bench.bars, value=last, apply=lambda new: choose(bars=(min(first, new), new)))
+        pills("Voices", voices, value=list(selection.voices), apply=lambda new: choose(voices=new))
         text = "No rewrite touches these, in any bar."
-        names = bench.names
-        st.pills("Locked voices", voices, format_func=names.__getitem__, selection_mode="multi", help=text, **binding)
+        pills("Locked voices", voices, value=list(bench.work.locked_voices), apply=lock, help=text)
 
 
 def _lock(bench: Bench, locked: bool) -> None:
     bars, voices, _ = bench.selection = _selection(bench)
-    bench.edit(lambda work: work.lock_bars(bars, voices, locked))
+    bench.edit(f"{'Lock' if locked else 'Unlock'} {_told(bars)}", lambda work: work.lock_bars(bars, voices, locked))
+
+
+def _told(bars: tuple[int, int]) -> str:
+    return f"bar {bars[0]}" if bars[0] == bars[1] else "bars {} to {}".format(*bars)
 
 
 def _rewrite(bench: Bench, selection: Selection) -> None:
@@ -84,26 +93,25 @@ def _rewrite(bench: Bench, selection: Selection) -> None:
                 found.append(replace(work, score=score))
     if len(found) == 1:
         raise FugueError("the model found nothing else to write there; select more, unlock notes or lower the power")
+    session.end_if_overtaken()
+    bench.edit(f"Rewrite {_told(selection.bars)}", lambda _: found[1])
     bench.alternatives = found
-    state.do(state.project().with_work(bench.page, found[1]))
 
 
 def _audition(bench: Bench) -> None:
-    def hear(number: int) -> None:
-        state.amend(state.project().with_work(bench.page, bench.alternatives[number]))
+    """Buttons, so that the one that is chosen plays on a click too."""
+
+    def hear(label: str, work: Work) -> None:
+        bench.edit(label, lambda _: work)
         first, last = _selection(bench).bars
         before, after = max(first - 1, bench.bars[0]), min(last + 1, bench.bars[1])
         cue(bench.page, bench.score.bar(before).start, bench.score.bar(after).end)
 
-    st.segmented_control(
-        "Alternatives",
-        range(len(bench.alternatives)),
-        format_func=lambda number: f"Alternative {number}" if number else "As it was",
-        required=True,
-        label_visibility="collapsed",
-        **controls.bound(f"{bench.page}-alternative", bench.alternatives.index(bench.work), hear),
-    )
-    st.button("Keep this one", icon=":material/check:", on_click=bench.alternatives.clear)
+    for number, work in enumerate(bench.alternatives):
+        label, is_chosen = f"Alternative {number}" if number else "As it was", work == bench.work
+        looks = {"type": "primary" if is_chosen else "secondary", "icon": ":material/play_arrow:"}
+        widgets.button(label, partial(hear, label, work), REWRITE, key=f"alternative-{number}", **looks)
+    widgets.button("Keep this one", bench.alternatives.clear, REWRITE, icon=":material/check:")
 
 
 def _sound(score: Score) -> list[list[tuple]]:

@@ -1,5 +1,8 @@
 // Small helpers for the page. Text always goes in as text, never as markup.
 
+export const app = () => document.querySelector("[data-testid=stApp]");
+export const isConnected = () => app().dataset.testConnectionState === "CONNECTED";
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -29,6 +32,8 @@ const ICONS = {
   rewind: "M6 6h2v12H6zm3.5 6 8.5 6V6z",
   loop: "M7 7h10v3l4-4-4-4v3H5v6h2zm10 10H7v-3l-4 4 4 4v-3h12v-6h-2z",
   plus: "M19 13h-6v6h-2v-6H5v-2h6V5h2v6h6z",
+  download: "M5 20h14v-2H5zM11 4v8.2L8.4 9.6 7 11l5 5 5-5-1.4-1.4-2.6 2.6V4z",
+  print: "M19 8H5a3 3 0 0 0-3 3v6h4v4h12v-4h4v-6a3 3 0 0 0-3-3m-3 11H8v-5h8zM6 3v4h12V3z",
   minus: "M19 13H5v-2h14z",
 };
 

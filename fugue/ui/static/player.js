@@ -1,6 +1,7 @@
 // The player. Each lives here under its name, so that it plays on while Streamlit redraws the page around it.
 
-import { button, choice, element, icon, swatch } from "./dom.js";
+import * as address from "./address.js";
+import { button, choice, element, icon, isConnected, offer, swatch } from "./dom.js";
 import { Music, noteId } from "./music.js";
 import { Roll } from "./roll.js";
 import { Sheet } from "./sheet.js";
@@ -8,32 +9,41 @@ import { Transport, level } from "./sound.js";
 
 const FRAME_MS = 33; // Smooth enough for a cursor, and kind to a battery.
 const MARK_MARGIN = 1; // Quarter notes heard before and after a marked place.
-const players = new Map();
+const TAKES_TEXT = "textarea, select, input:not([type=range], [type=checkbox], [type=radio], [type=file])";
+export const players = new Map();
 let latest; // The one that the space bar plays.
+let wished = address.arrival; // By the link, for the first main player.
+let isTabbing = false; // Whoever moves by the keyboard presses buttons with the space bar.
 
 window.fugueStudio = { players, level }; // For tests, and for the curious.
 
-export default function mount({ data, parentElement, setTriggerValue }) {
+export default function mount({ data, parentElement, setTriggerValue, setStateValue }) {
   if (!players.has(data.name)) players.set(data.name, new Player());
   const player = players.get(data.name);
   if (data.stage) player.stage = parentElement;
   else if (data.streaming) player.stream(data);
-  else player.place(parentElement, data, setTriggerValue);
+  else player.place(parentElement, data, setTriggerValue, setStateValue);
 }
 
-addEventListener("keydown", (event) => {
-  if (event.code !== "Space" || event.target.closest("input, textarea, select, button, summary, a, [role]")) return;
+function onKey(event) {
+  isTabbing ||= event.key === "Tab";
+  const isTaken = event.target.closest(isTabbing ? "input, textarea, select, button, summary, a, [role]" : TAKES_TEXT);
   const player = [latest, ...players.values()].find((each) => each?.root.isConnected);
-  if (!player) return;
+  if (event.code !== "Space" || isTaken || !player) return;
   event.preventDefault();
-  player.toggle();
-});
+  event.stopPropagation();
+  if (event.type === "keydown" && !event.repeat) player.toggle();
+}
+
+for (const type of ["keydown", "keyup"]) addEventListener(type, onKey, true);
+addEventListener("pointerdown", () => (isTabbing = false), true);
 
 class Player {
   data = {};
   muted = new Set();
   soloed = new Set();
   report = () => {};
+  waiting = [];
 
   constructor() {
     this.transport = new Transport(() => this.#refresh(), () => this.root.isConnected);
@@ -45,20 +55,28 @@ class Player {
     return getComputedStyle(this.root).getPropertyValue("--st-primary-color") || "#5f80dd";
   }
 
+  get sound() {
+    return this.sounds.value;
+  }
+
   /** The selected bars, as times. */
   get stretch() {
     return this.selection && [this.music.bar(this.selection.bars[0]).start, this.music.bar(this.selection.bars[1]).end];
   }
 
-  place(parent, data, report) {
-    this.report = report;
+  place(parent, data, report, tell) {
+    Object.assign(this, { report, tell });
     if (this.root.parentNode !== parent) {
       parent.querySelector(".fs-player")?.remove();
       parent.append(this.root);
     }
     this.selection = data.selection;
     this.chosen = data.note && noteId(data.note);
+    this.outlined = data.outlined && new Set(data.outlined.map(noteId));
     this.#show(data);
+    this.noteView();
+    if (this.waiting.length && data.answered !== this.asked) this.#ask();
+    else if (!data.provisional) for (const resolve of this.waiting.splice(0)) resolve();
     if (data.cue && data.cue.serial !== this.cued) {
       this.cued = data.cue.serial;
       this.transport.play(data.cue.start, data.cue.end);
@@ -71,9 +89,31 @@ class Player {
     this.#show({ ...this.data, ...data });
   }
 
+  /** Wait for the music of any change that is on its way to the server. Music being written is taken as it stands. */
+  async caughtUp() {
+    if (!isConnected()) throw new Error("the studio does not answer");
+    if (this.data.provisional) return;
+    this.#ask();
+    await new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  #ask() {
+    this.tell("asked", (this.asked = String(Math.random())));
+  }
+
+  noteView() {
+    if (this.data.compact) return;
+    const { layout } = this.views.score;
+    const view = this.viewName === this.data.view ? null : this.viewName;
+    address.note({ view, staves: layout.selectedIndex > 0 ? layout.value : null });
+  }
+
   #show(data) {
-    const isAnotherStretch = data.opening !== this.data.opening || data.voices.length !== this.data.voices.length;
-    if (String(data.voices) !== String(this.data.voices)) this.#listVoices(data);
+    const isOther = data.of !== this.data.of && this.data.of !== undefined;
+    const isAnotherStretch = isOther || data.opening !== this.data.opening || data.voices.length !== this.data.voices.length;
+    if (isOther || String(data.voices) !== String(this.data.voices)) this.#listVoices(data);
+    if (isOther) this.transport.unload();
+    if (!this.music) this.#takeWishes(data);
     this.data = data;
     this.music = new Music(data);
     this.root.classList.toggle("fs-compact", Boolean(data.compact));
@@ -84,6 +124,14 @@ class Player {
     this.transport.stretch = this.stretch;
     this.#setView(this.viewName ?? data.view ?? "roll", isAnotherStretch);
     this.#refresh(false);
+  }
+
+  #takeWishes({ layouts, compact }) {
+    offer(this.views.score.layout, layouts);
+    if (compact) return;
+    if (Object.hasOwn(this.views, wished.view)) this.viewName = wished.view;
+    if (Object.hasOwn(layouts, wished.staves)) this.views.score.layout.value = wished.staves;
+    wished = {};
   }
 
   toggle() {
@@ -122,7 +170,7 @@ class Player {
   }
 
   isSelected(note) {
-    const { stretch } = this;
+    const stretch = this.outlined ? null : this.stretch;
     return Boolean(stretch) && this.selection.voices.includes(note.voice) && note.start >= stretch[0] && note.start < stretch[1];
   }
 
@@ -135,7 +183,7 @@ class Player {
     this.time = element("span", { className: "fs-time" });
     this.badge = element("span", { className: "fs-badge", role: "status" });
     this.tabs = Object.entries({ roll: "Roll", score: "Score" }).map(([name, text]) =>
-      Object.assign(button(text, () => this.#setView(name, true), "", text), { name }),
+      Object.assign(button(text, () => this.#chooseView(name), "", text), { name }),
     );
     const tabs = element("span", { className: "fs-tabs" }, ...this.tabs);
     const parts = [this.playButton, rewind, this.loopButton, this.seeker, this.time, this.badge, tabs];
@@ -181,17 +229,17 @@ class Player {
     this.hint.textContent = "";
   }
 
-  #listSounds({ timbres, sound }) {
+  #listSounds({ timbres }) {
     if (this.sounds.length) return;
     this.timbres = timbres;
     this.sounds.append(...Object.keys(timbres).map((name) => new Option(name[0].toUpperCase() + name.slice(1), name)));
     const other = [...players.values()].find((player) => player !== this && player.timbres);
-    this.#setSound(other?.sounds.value ?? sound ?? this.sounds.value);
+    this.#setSound(other?.sound ?? (Object.hasOwn(timbres, address.arrival.sound) ? address.arrival.sound : this.sound));
   }
 
   #chooseSound(name) {
     for (const player of players.values()) if (player.timbres) player.#setSound(name);
-    this.report("sound", name);
+    address.note({ sound: this.sounds.selectedIndex ? name : null });
   }
 
   #setSound(name) {
@@ -209,6 +257,11 @@ class Player {
 
   #toggleLoop() {
     this.loopButton.ariaPressed = this.transport.loop = !this.transport.loop;
+  }
+
+  #chooseView(name) {
+    this.#setView(name, true);
+    this.noteView();
   }
 
   #setView(name, isAnotherStretch) {

@@ -143,8 +143,8 @@ export class Roll {
   }
 
   #drawSelection() {
-    const { stretch, accent } = this.player;
-    if (!stretch) return;
+    const { stretch, accent, outlined } = this.player;
+    if (!stretch || outlined) return;
     const [x, width] = [this.x(stretch[0]), (stretch[1] - stretch[0]) * this.quarter];
     this.#fill(accent, 0.12, x, 0, width, this.height);
     this.#fill(accent, 1, x, RULER - 2, width, 3);
@@ -173,7 +173,7 @@ export class Roll {
   }
 
   #outline(note, heard) {
-    if (note.id === this.player.chosen) return [this.ink, 3];
+    if (note.id === this.player.chosen || this.player.outlined?.has(note.id)) return [this.ink, 3];
     if (note.mark) return [FAULT, 2];
     if (note.locked || heard) return [this.ink, 1.25];
     return this.player.isSelected(note) ? [this.player.accent, 1] : [];

@@ -1,6 +1,6 @@
 // The engraved score. The server engraves it a run of bars at a time; colours, marks and the cursor are added here.
 
-import { choice, element, offer, watchPointer } from "./dom.js";
+import { choice, element, watchPointer } from "./dom.js";
 
 const RUN_BARS = 48;
 const PADLOCK = "m-80 0h20v-30a60 60 0 0 1 120 0v30h20v120h-160zm48 0h64v-30a32 32 0 0 0-64 0z";
@@ -13,7 +13,10 @@ export class Sheet {
 
   constructor(player) {
     this.player = player;
-    this.layout = choice("Staves", () => this.show());
+    this.layout = choice("Staves", () => {
+      this.show();
+      player.noteView();
+    });
     this.tools = element("span", { className: "fs-sheet-tools" }, this.layout);
     this.surface = element("div", { className: "fs-surface" });
     this.root = element("div", { className: "fs-sheet", onscroll: () => this.#fetchShown() }, this.surface);
@@ -34,14 +37,13 @@ export class Sheet {
     if (this.player.data.streaming || !this.root.clientWidth) return void (this.music ??= this.player.music);
     this.music = this.player.music;
     const { bars } = this.music;
-    offer(this.layout, this.player.data.layouts);
     const count = Math.max(1, Math.round(bars.length / RUN_BARS));
     const width = 20 * Math.round(this.root.clientWidth / this.zoom / 20);
     this.runs = Array.from({ length: count }, (_, index) => {
       const [first, last] = [bars[index * RUN_BARS], index < count - 1 ? bars[(index + 1) * RUN_BARS - 1] : bars.at(-1)];
       const query = new URLSearchParams({ first: first.number, last: last.number, layout: this.layout.value, width });
       const run = this.runs[index] ?? { box: element("div", {}, element("p", { className: "fs-waiting" }, "Engraving…")) };
-      return Object.assign(run, { first, last, wanted: `${this.player.data.sheets}?${query}` });
+      return Object.assign(run, { first, last, wanted: `${this.player.data.address}/sheets?${query}` });
     });
     const boxes = this.runs.map(({ box }) => box);
     if (boxes.length !== this.surface.children.length) this.surface.replaceChildren(...boxes);
@@ -124,7 +126,7 @@ export class Sheet {
       const note = music.byId.get(id);
       if (note) for (const drawing of drawings) this.#decorateNote(note, drawing, drawing === drawings[0]);
     }
-    const [first, last] = player.selection?.bars ?? [];
+    const [first, last] = (!player.outlined && player.selection?.bars) || [];
     for (const [number, measure] of run.measures) {
       if (!(first <= number && number <= last)) continue;
       const staves = [...measure.querySelectorAll(".staff")];
@@ -138,7 +140,7 @@ export class Sheet {
     const inked = `color-mix(in oklab, ${note.colour} 85%, var(--st-text-color))`; // Thin lines need more contrast.
     const colour = note.mark ? FAULT : isColoured ? inked : "inherit";
     drawing.style.cssText = `color:${colour};fill:currentColor;--heard:${note.colour}`;
-    drawing.classList.toggle("fs-chosen", note.id === this.player.chosen);
+    drawing.classList.toggle("fs-chosen", note.id === this.player.chosen || Boolean(this.player.outlined?.has(note.id)));
     const opensNew = note === this.music.firstNew && note.start > this.music.notes[0].start;
     const isNamed = note.group?.notes[0] === note;
     if (isFirst && opensNew) markNewMusic(drawing);

@@ -2,13 +2,16 @@
 
 import "./player.js";
 import "./charts.js";
+import "./downloads.js";
+import { app, isConnected } from "./dom.js";
 
-const push = history.pushState.bind(history);
+let rerun;
 
-// Every slider move changes the URL's query. Those changes replace each other, so that Back goes back a page.
-history.pushState = (state, title, address) => {
-  const isSamePage = new URL(address, location.href).pathname === location.pathname;
-  return isSamePage ? history.replaceState(state, title, address) : push(state, title, address);
-};
+// A server that has been restarted knows nothing of this tab until the page runs again, and then reads its address.
+new MutationObserver(() => isConnected() && rerun?.("reconnect", Date.now())).observe(app(), {
+  attributeFilter: ["data-test-connection-state"],
+});
 
-export default function mount() {}
+export default function mount({ setTriggerValue }) {
+  rerun = setTriggerValue;
+}

@@ -102,6 +102,12 @@ export class Transport {
     return this.playing ? this.music.clock.time(output.context.currentTime - this.#origin) : this.#rest;
   }
 
+  /** The next music is of another piece, and starts at its own cursor. */
+  unload() {
+    this.pause();
+    this.#rest = this.music.cursor;
+  }
+
   load(music) {
     const isUntouched = !this.playing && this.#rest === this.music?.cursor;
     const position = this.music && !isUntouched ? this.position : -Infinity;

@@ -1,10 +1,11 @@
-"""The plan as a timeline, with the tools to move, add and remove its entries and to change its length."""
+"""The plan as a timeline, with the tools to move, add and remove its entries. An edit that cannot work is refused."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import get_args
+from functools import partial
+from typing import Any, get_args
 
 import streamlit as st
 
@@ -12,121 +13,129 @@ from fugue.compose.fugue import editing
 from fugue.compose.fugue.checks import label, place
 from fugue.compose.fugue.plan import COUNTERSUBJECT, MOST_BARS, Cadence, Plan, PlannedEntry
 from fugue.compose.fugue.themes import Form, related_keys
-from fugue.score import Score, usual_names
-from fugue.ui import controls, state
-from fugue.ui.feedback import plain
+from fugue.score import Score
+from fugue.ui import messages, session, state, widgets
+from fugue.ui.messages import plain
 from fugue.ui.pages.finish import form
-from fugue.ui.pages.finish.task import PAGE, restart
-from fugue.ui.rework.bench import toasting
+from fugue.ui.pages.finish.task import attempt, replanned
 
 Item = PlannedEntry | Cadence
+PLACE = "plan"
 
 
-def plan_panel(plan: Plan, piece: Score) -> None:
+@dataclass
+class _Editor:
+    chosen: Item | None = None
+
+
+def plan_panel(plan: Plan, piece: Score, obstacle: str) -> None:
     def clicked() -> None:
-        points = [point for point in st.session_state.timeline.selection.points if point["curve_number"] == 0]
+        points = [point for point in session.widget("timeline").selection.points if point["curve_number"] == 0]
         if points and points[0]["point_index"] < len(plan.entries):
-            st.session_state.plan_item = plan.entries[points[0]["point_index"]]
+            _select(plan.entries[points[0]["point_index"]])
 
     figure = form.timeline(piece, form.planned(plan), plan, whole=False)
     figure.update_traces(unselected_marker_opacity=0.8, selector=0)
-    st.plotly_chart(
-        figure, key="timeline", on_select=clicked, selection_mode="points", config={"displayModeBar": False}
-    )
+    on_select, config = session.callback(clicked), {"displayModeBar": False}
+    st.plotly_chart(figure, key="timeline", on_select=on_select, selection_mode="points", config=config)
     with st.expander("Edit the plan", icon=":material/edit:"):
         _choose_and_edit(plan, piece)
+        with st.container():
+            messages.refusal(PLACE)
+            if obstacle:
+                messages.error(obstacle)
         _whole_plan_buttons(plan, piece)
 
 
-def length_control(plan: Plan | None) -> None:
-    """An edited plan keeps its entries, and its ending moves."""
+def automatic_plan_button() -> None:
+    def restart() -> None:
+        state.do("Automatic plan", replanned())
 
-    def apply(bars: int) -> None:
-        if plan and state.project().plan:
-            _keep(replace(plan, bars=bars))
-        else:
-            state.do(state.project().start_afresh(PAGE).with_choice("fugue_bars", bars))
-
-    bars = plan.bars if plan else min(max(int(state.choice("fugue_bars", 32)), 8), MOST_BARS)
-    text = "More bars bring more entries and longer episodes."
-    st.number_input("New bars", min(bars, 8), MOST_BARS, help=text, **controls.bound("fugue_bars", bars, apply))
+    text = "Let each take have a plan of its own again. Yours goes to the kept takes."
+    is_automatic = not state.project().plan_is_edited
+    widgets.button("Automatic plan", restart, PLACE, help=text, type="tertiary", disabled=is_automatic)
 
 
 def _choose_and_edit(plan: Plan, piece: Score) -> None:
-    def told(item: Item) -> str:
-        if isinstance(item, Cadence):
-            return f"{place(item.arrival, piece).capitalize()}: cadence in {item.key}"
-        return f"{place(item.onset, piece).capitalize()}: {label(item.subject)}, {usual_names(plan.voices)[item.voice]}"
-
     items: list[Item] = [*plan.entries, *plan.cadences]
     if not items:
         return
-    chosen = st.session_state.get("plan_item")
-    key = f"plan-item-{hash(tuple(items))}"
-    binding = controls.bound(key, items.index(chosen) if chosen in items else 0, lambda index: _select(items[index]))
-    text = "Or click an entry in the timeline."
-    index = st.selectbox(
-        "Entry or cadence", range(len(items)), format_func=lambda i: told(items[i]), help=text, **binding
-    )
-    _edit(plan, piece, items[index])
+    chosen = session.get(_Editor).chosen
+    item = chosen if chosen and chosen in items else items[0]
+    names, text = [_told(each, piece) for each in items], "Or click an entry in the timeline."
+    binding = widgets.bound("Entry or cadence", items.index(item), lambda index: _select(items[index]), tuple(items))
+    st.selectbox("Entry or cadence", range(len(items)), items.index(item), names.__getitem__, help=text, **binding)
+    _edit(plan, piece, item)
+
+
+def _told(item: Item, piece: Score) -> str:
+    if isinstance(item, Cadence):
+        return f"{place(item.arrival, piece).capitalize()}: cadence in {item.key}"
+    return f"{place(item.onset, piece).capitalize()}: {label(item.subject)}, {piece.voice_names[item.voice]}"
 
 
 def _edit(plan: Plan, piece: Score, item: Item) -> None:
-    with st.form(f"edit-{item}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        time = _time_input(plan, piece, item.arrival if isinstance(item, Cadence) else item.onset)
+    """The fields keep a refused edit, so that it can be put right."""
+    name = f"edit-{hash(item)}"
+
+    def field(key: str) -> Any:
+        return session.widget(f"{name}-{key}")
+
+    def apply() -> None:
+        time = piece.bar(field("bar")).start + field("beat")
+        new: Item = Cadence(time, field("key"))
+        if isinstance(item, PlannedEntry):
+            new = PlannedEntry(item.subject, field("voice"), time, field("key"), field("form"), field("octave"))
+        if new != item:
+            _keep(f"Plan: change {_told(item, piece)}", editing.changed(plan, item, new), new)
+
+    def remove() -> None:
+        _keep(f"Plan: remove {_told(item, piece)}", editing.without(plan, item))
+
+    with st.form(name, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        _time_fields(name, plan, piece, item.arrival if isinstance(item, Cadence) else item.onset)
         keys = list(dict.fromkeys([item.key, plan.key, *related_keys(plan.key)]))
-        key = st.selectbox("Key", keys, format_func=str, width=130)
-        new: Item = (
-            Cadence(time, key) if isinstance(item, Cadence) else _entry_input(plan, item._replace(onset=time, key=key))
-        )
-        if st.form_submit_button("Apply", type="primary"):
-            _keep(editing.changed(plan, item, new), new)
-            st.rerun()
-        if st.form_submit_button("Remove", icon=":material/delete:"):
-            _keep(editing.without(plan, item))
-            st.rerun()
+        st.selectbox("Key", keys, format_func=str, key=f"{name}-key", width=130)
+        if isinstance(item, PlannedEntry):
+            _entry_fields(name, piece, item)
+        st.form_submit_button("Apply", type="primary", on_click=widgets.callback(apply, PLACE))
+        st.form_submit_button("Remove", icon=":material/delete:", on_click=widgets.callback(remove, PLACE))
 
 
-def _time_input(plan: Plan, piece: Score, time: Fraction) -> Fraction:
+def _time_fields(name: str, plan: Plan, piece: Score, time: Fraction) -> None:
     first, bar, beat = piece.bar_at(plan.start).number, piece.bar_at(time), plan.metre.beat
-    number = st.number_input("Bar", min(first, bar.number), max(first + MOST_BARS, bar.number), bar.number, width=130)
+    low, high = min(first, bar.number), max(first + MOST_BARS, bar.number)
+    st.number_input("Bar", low, high, bar.number, key=f"{name}-bar", width=130)
     offsets = sorted({time - bar.start, *(n * plan.step for n in range(int(plan.metre.bar / plan.step)))})
-    offset = st.selectbox(
-        "Beat", offsets, offsets.index(time - bar.start), lambda at: f"{float(at / beat + 1):.3g}", width=90
-    )
-    return piece.bar(number).start + offset
+    index = offsets.index(time - bar.start)
+    st.selectbox("Beat", offsets, index, lambda at: f"{float(at / beat + 1):.3g}", f"{name}-beat", width=90)
 
 
-def _entry_input(plan: Plan, entry: PlannedEntry) -> PlannedEntry:
-    names, forms = usual_names(plan.voices), get_args(Form)
-    voice = st.selectbox("Voice", range(plan.voices), entry.voice, names.__getitem__, width=140)
+def _entry_fields(name: str, piece: Score, entry: PlannedEntry) -> None:
+    voices, forms, octaves = piece.voice_names, get_args(Form), sorted({-1, 0, 1, entry.octave})
+    st.selectbox("Voice", range(len(voices)), entry.voice, voices.__getitem__, f"{name}-voice", width=140)
     text = "An answer is the subject as the second voice has it, bent to fit the dominant key."
-    shape = st.selectbox("Form", forms, forms.index(entry.form), help=text, width=130)
-    octaves = sorted({-1, 0, 1, entry.octave})
-    octave = st.selectbox(
-        "Octave", octaves, octaves.index(entry.octave), lambda n: f"{n:+}" if n else "usual", width=100
-    )
-    return entry._replace(voice=voice, form=shape, octave=octave)
+    st.selectbox("Form", forms, forms.index(entry.form), key=f"{name}-form", help=text, width=130)
+    index = octaves.index(entry.octave)
+    st.selectbox("Octave", octaves, index, lambda n: f"{n:+}" if n else "usual", f"{name}-octave", width=100)
 
 
 def _whole_plan_buttons(plan: Plan, piece: Score) -> None:
     def add(subject: str) -> None:
-        with toasting():
-            entry = editing.room_for(plan, piece, subject)
-            _keep(plan.with_entries([*plan.entries, entry]), entry)
+        entry = editing.room_for(plan, piece, subject)
+        _keep(f"Plan: add {label(subject)}", plan.with_entries([*plan.entries, entry]), entry)
 
     with st.container(horizontal=True):
         for name in (theme.name for theme in plan.themes if theme.name != COUNTERSUBJECT):
             text = "One more entry, where it fits best. You can then move it."
-            st.button(f"Add {plain(label(name))}", help=text, icon=":material/add:", on_click=add, args=[name])
-        text = "Let go of your changes, so that each take has a plan of its own again."
-        st.button("Automatic plan", help=text, type="tertiary", disabled=not state.project().plan, on_click=restart)
+            widgets.button(f"Add {plain(label(name))}", partial(add, name), PLACE, help=text, icon=":material/add:")
+        automatic_plan_button()
 
 
 def _select(item: Item | None) -> None:
-    st.session_state.plan_item = item
+    session.get(_Editor).chosen = item
 
 
-def _keep(plan: Plan, chosen: Item | None = None) -> None:
-    state.do(replace(state.project().start_afresh(PAGE), plan=plan.to_json()))
+def _keep(what: str, plan: Plan, chosen: Item | None = None) -> None:
+    attempt(what, state.project().afresh(plan=plan.to_json(), plan_is_edited=True))
     _select(chosen)

@@ -70,7 +70,7 @@ def groups(score: Score, statements: Sequence[Statement]) -> list[Group]:
 
 def timeline(piece: Score, statements: Sequence[Statement], plan: Plan | None, *, whole: bool) -> go.Figure:
     """Voices down and bars across. A plan adds its sections, keys, episodes, pedal point and cadences."""
-    names = piece.voice_names
+    names = [html.escape(name) for name in piece.voice_names]
     figure = go.Figure([_entries(piece, statements, names)])
     end = plan.end if plan else piece.end
     start = plan.start if plan and not whole else Fraction(0)
@@ -112,10 +112,10 @@ def _add_plan(figure: go.Figure, piece: Score, plan: Plan) -> None:
     figure.add_trace(
         _bars(piece, episodes).update(width=plan.voices, marker={"color": EPISODE, "opacity": 0.5}, textangle=-90)
     )
-    for section in plan.sections:
-        figure.add_annotation(
-            x=_bar(piece, section.start), y=-0.9, text=html.escape(section.name), showarrow=False, xanchor="left"
-        )
+    ends = [*(section.start for section in plan.sections[1:]), plan.end]
+    sections = [(-0.9, each.start, end, html.escape(each.name)) for each, end in zip(plan.sections, ends, strict=False)]
+    unseen = {"color": "rgba(0, 0, 0, 0)", "line_width": 0}  # As bars, so that a name with no room is left out.
+    figure.add_trace(_bars(piece, sections).update(marker=unseen, insidetextanchor="start"))
     cadences = [*plan.cadences, (plan.last_chord, plan.key)]
     figure.add_scatter(
         x=[_bar(piece, time) for time, _ in cadences],

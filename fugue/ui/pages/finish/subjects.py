@@ -1,4 +1,4 @@
-"""The subjects that were found, the form of the whole fugue, and the way to correct a subject."""
+"""The tool that corrects the subjects that were found."""
 
 from __future__ import annotations
 
@@ -8,49 +8,64 @@ from statistics import mode
 import streamlit as st
 
 from fugue.analysis.subjects import FEWEST_NOTES, MOST_NOTES, NAMES, Analysis
-from fugue.compose.fugue.plan import Plan
+from fugue.errors import FugueError
 from fugue.score import Note, Score
-from fugue.ui import state
-from fugue.ui.pages.finish import form
-from fugue.ui.pages.finish.task import PAGE, restart
+from fugue.ui import messages, state, widgets
+from fugue.ui.pages.finish.task import attempt, replanned
+from fugue.ui.player import NoteAddress, Selection
 from fugue.ui.rework.bench import Bench
 
+TOOL = "Correct the subjects"
+Melody = tuple[Note, ...]
 
-def subjects_panel(piece: Score, analysis: Analysis, plan: Plan | None) -> None:
-    statements = form.found(analysis) + (form.planned(plan) if plan else [])
-    if statements:
-        st.plotly_chart(form.timeline(piece, statements, plan, whole=True), config={"displayModeBar": False})
-    with st.expander("Correct the subjects", expanded=not analysis.subjects, icon=":material/edit:"):
+
+def tool(piece: Score, analysis: Analysis, bench: Bench) -> None:
+    marked = tuple(bench.shown.voices[voice][index] for voice, index in taken(bench.selection, bench.shown, piece))
+    if marked:
         st.caption(
-            "Switch on “Whole piece”, drag over a subject's notes in the roll, and say here which subject it is."
+            f"{len(marked)} notes from bar {piece.bar_at(marked[0].start).number} are marked. Which subject is it?"
         )
-        melodies, selected = [subject.notes for subject in analysis.subjects], _selected(piece)
-        for index, subject in enumerate(analysis.subjects):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                entries = sum(entry.subject == subject.name for entry in analysis.entries)
-                bar = piece.bar_at(subject.notes[0].start).number
-                st.markdown(f"**Subject {subject.name}**: {len(subject.notes)} notes from bar {bar}; {entries} entries")
-                others = melodies[:index], melodies[index + 1 :]
-                _button(f"Use selection as {subject.name}", [*others[0], selected, *others[1]], bool(selected))
-                _button(f"Remove {subject.name}", [*others[0], *others[1]], len(melodies) > 1)
-        with st.container(horizontal=True):
-            _button(
-                "Add selection as a subject", [*melodies, selected], bool(selected) and len(melodies) < len(NAMES) - 1
-            )
-            _button("Find them automatically", [], bool(state.project().subjects))
+    else:
+        st.caption("Drag over a subject's notes in the player, and say here which subject it is.")
+    melodies = [subject.notes for subject in analysis.subjects]
+    for index, subject in enumerate(analysis.subjects):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            entries = sum(entry.subject == subject.name for entry in analysis.entries)
+            bar = piece.bar_at(subject.notes[0].start).number
+            st.markdown(f"**Subject {subject.name}**: {len(subject.notes)} notes from bar {bar}; {entries} entries")
+            before, after = melodies[:index], melodies[index + 1 :]
+            _button(f"Use selection as {subject.name}", [*before, marked, *after], marked)
+            _button(f"Remove {subject.name}", [*before, *after], disabled=len(melodies) < 2)
+    with st.container(horizontal=True):
+        _button("Add selection as a subject", [*melodies, marked], marked)
+        _button("Find them automatically", [], disabled=not state.project().subjects)
+    messages.refusal(TOOL)
 
 
-def _button(label: str, melodies: Sequence[tuple[Note, ...]], enabled: bool) -> None:
-    st.button(label, disabled=not enabled, on_click=lambda: restart(subjects=tuple(melodies)))
+def taken(selection: Selection | None, shown: Score, piece: Score) -> list[NoteAddress]:
+    """The piece's own notes from the first selected to the last, in the voice that has most of them."""
+    if not selection or not selection.notes:
+        return []
+    voice = mode(voice for voice, _ in selection.notes)
+    indices = [index for own, index in selection.notes if own == voice]
+    notes = shown.voices[voice] if voice < len(shown.voices) else ()
+    within = range(min(indices), min(max(indices) + 1, len(notes)))
+    return [(voice, index) for index in within if not notes[index].new and notes[index].start < piece.end]
 
 
-def _selected(piece: Score) -> tuple[Note, ...]:
-    """The piece's notes from the first selected to the last, in the voice that has most of them."""
-    bench = Bench.of(PAGE)
-    if not bench.selection or not bench.selection.notes or len(bench.score.voices) != len(piece.voices):
-        return ()
-    voice = mode(voice for voice, _ in bench.selection.notes)
-    shown = bench.score.voices[voice]
-    starts = [shown[index].start for own, index in bench.selection.notes if own == voice and index < len(shown)]
-    notes = tuple(note for note in piece.voices[voice] if starts and min(starts) <= note.start <= max(starts))
-    return notes if FEWEST_NOTES <= len(notes) <= MOST_NOTES else ()
+def _button(label: str, melodies: Sequence[Melody], marked: Melody | None = None, disabled: bool = False) -> None:
+    def use() -> None:
+        if marked is not None:
+            _check(marked, len(melodies))
+        attempt(label, replanned(subjects=tuple(melodies)))
+
+    widgets.button(label, use, TOOL, disabled=disabled)
+
+
+def _check(marked: Melody, subjects: int) -> None:
+    if not marked:
+        raise FugueError("no notes of the piece itself are marked; drag over a subject's notes in the player first")
+    if not FEWEST_NOTES <= len(marked) <= MOST_NOTES:
+        raise FugueError(f"a subject has {FEWEST_NOTES} to {MOST_NOTES} notes, not {len(marked)}")
+    if subjects >= len(NAMES):
+        raise FugueError(f"a fugue can have {len(NAMES) - 1} subjects at most")

@@ -1,35 +1,28 @@
-"""What the Finish page is asked for, its controls, and the plan that follows from them."""
+"""What a project asks of the Finish page, and the plan and the music that follow from that."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from typing import Any
+from functools import lru_cache
 
-import streamlit as st
-
+from fugue.analysis.subjects import Analysis, find_subjects
+from fugue.compose.canvas import Progress
+from fugue.compose.fugue.checks import problems
 from fugue.compose.fugue.plan import Ending, Plan
-from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue, subject_of
-from fugue.formats.typed import parse_melody, pitch_name
+from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue
+from fugue.compose.fugue.writing import write
+from fugue.compose.settings import Settings
+from fugue.errors import FugueError
+from fugue.project import Project, Work
 from fugue.score import Note, Score
-from fugue.ui import controls, state, takes
-from fugue.ui.pages.harmonise import TYPING
-from fugue.ui.piece import choose_piece, uploader
+from fugue.ui import memory, state, takes
 
-PAGE = "finish"
-BACH, OWN, NEW = USES = ("Contrapunctus XIV", "Any unfinished fugue", "A new fugue")
-EXAMPLE = "4/4 G minor r:1/2 G4:1/2 D5:1/2 C5:1/4 Bb4:1/4 Eb5 F#4 G4:1/2 A4:1/4 Bb4:1/4 C5:1/2 A4:1/2 Bb4"
-ENDING = {
-    "major_third": ("Major third", "End a fugue in a minor key on a major chord, as Bach mostly does."),
-    "ritardando": ("Ritardando", "Slow down over the last bars."),
-    "pedal_point": ("Pedal point", "Hold the dominant in the bass before the last chord."),
-    "organ_pedals": ("Bass for organ pedals", "Keep the new bass between the C and the D of a pedalboard."),
-}
+PROBLEMS_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that decides a plan, unless the user has edited it."""
+    """All that decides a plan."""
 
     piece: Score = field(hash=False)  # What is written on: for a new fugue, an empty page.
     subject: Score | None = field(hash=False)  # Of a new fugue.
@@ -37,11 +30,31 @@ class Task:
     seed: int
     bars: int | None
     ending: Ending
+    stored: str  # The project's own plan, if it has one.
+
+    @classmethod
+    def of(cls, project: Project) -> Task:
+        choices = project.choices
+        ending = Ending(*(getattr(choices, name) for name in Ending._fields))
+        common = project.settings.seed, choices.fugue_bars, ending, project.plan
+        if project.kind == "new-fugue":
+            return cls(blank_page(project.source, choices.voices), project.source, (), *common)
+        return cls(broken_off(project.source, break_bar(project)), None, project.subjects, *common)
 
     def plan(self) -> Plan:
-        if edited := state.project().plan:
-            return replace(Plan.from_json(edited), ending=self.ending)
-        return takes.remembered("plans", self, self._planned)
+        if self.stored:
+            return _read(self.stored, self.ending)
+        return memory.remembered("plans", self, self._planned)
+
+    def check(self, plan: Plan) -> None:
+        if found := problems(plan, self.piece):
+            raise FugueError(f"this plan cannot work. {' '.join(found[:PROBLEMS_SHOWN])}")
+
+    def analysis(self) -> Analysis:
+        if self.subject:
+            return Analysis()
+        key = replace(self, seed=0, bars=None, ending=Ending(), stored="")
+        return memory.remembered("analyses", key, lambda: find_subjects(self.piece, self.corrected))
 
     def _planned(self) -> Plan:
         if self.subject:
@@ -49,108 +62,40 @@ class Task:
         return plan_completion(self.piece, self.seed, bars=self.bars, ending=self.ending, subjects=self.corrected)
 
 
-def use() -> str:
-    chosen = state.choice("fugue_use")
-    return NEW if chosen == NEW else OWN if chosen == OWN or state.project().piece else BACH
+@dataclass(frozen=True)
+class Fugue:
+    """All that decides the notes."""
+
+    plan: Plan
+    given: Score = field(hash=False)
+    settings: Settings
+
+    def write(self, progress: Progress | None = None) -> Score:
+        return write(self.plan, self.given, self.settings, progress)
+
+    def into(self, project: Project, score: Score) -> Project:
+        return replace(project, work=Work(score), plan=self.plan.to_json())
 
 
-def current() -> Task:
-    ending = Ending(*(bool(state.choice(name, default)) for name, default in Ending()._asdict().items()))
-    common = state.settings().seed, _whole_number("fugue_bars"), ending
-    if use() == NEW:
-        subject = parse_melody(_typed())
-        return Task(blank_page(subject, _voices()), subject, (), *common)
-    return Task(broken_off(state.piece(), _break()), None, state.project().subjects, *common)
+def break_bar(project: Project) -> int | None:
+    earliest, latest = takes.start_bars(project.source)
+    bar = project.choices.from_bar
+    return bar if bar is not None and earliest <= bar < latest else None
 
 
-def choose_use() -> None:
-    captions = ["Bach's last, with all four subjects.", "From its own subjects.", "On a subject of yours."]
-    st.radio("What to write", USES, captions=captions, **controls.bound("fugue_use", use(), _turn_to))
-    if use() == NEW:
-        _subject_controls()
-    elif use() == OWN:
-        _piece_controls()
+def attempt(what: str, new: Project) -> None:
+    """Take a step, unless it leads from music that works to a plan that does not."""
+    if state.project().work:
+        task = Task.of(new)
+        task.check(task.plan())
+    state.do(what, new)
 
 
-def ending_controls() -> None:
-    for name, default in Ending()._asdict().items():
-        label, text = ENDING[name]
-        st.toggle(label, help=text, **controls.choice(name, bool(state.choice(name, default)), default))
+def replanned(**changes: object) -> Project:
+    """The project with an automatic plan, of the usual length. What was edited goes to the kept takes."""
+    return state.project().afresh(plan="", plan_is_edited=False, **changes).choosing(fugue_bars=None)
 
 
-def restart(**changes: Any) -> None:
-    """Change the project so that its plan no longer holds. Edited music goes to the kept takes."""
-    project = replace(state.project().start_afresh(PAGE), plan="").with_choice("fugue_bars", None)
-    state.do(replace(project, **changes))
-
-
-def _restart_with(name: str, value: Any) -> None:
-    restart(choices={**state.project().choices, "fugue_bars": None, name: value})
-
-
-def _bound(name: str, value: Any) -> dict[str, Any]:
-    return controls.bound(name, value, lambda new: _restart_with(name, new))
-
-
-def _turn_to(chosen: str) -> None:
-    if chosen == BACH and state.project().piece:
-        state.open_piece(state.DEFAULT_PIECE)
-    _restart_with("fugue_use", None if chosen == BACH else chosen)
-
-
-def _piece_controls() -> None:
-    choose_piece()
-    earliest, latest = takes.start_bars(state.piece())
-    if earliest < latest:
-        text = "Leave out the piece from this bar on, to hear another ending. At the far right every note stays."
-        st.slider(
-            "Break off at bar", earliest, latest, help=text, **controls.bound("break", _break() or latest, _break_at)
-        )
-
-
-def _break_at(bar: int) -> None:
-    """The bar is remembered with its piece's title, so that it does not cut the next piece short."""
-    _restart_with("fugue_break", [state.piece().title, bar])
-
-
-def _break() -> int | None:
-    """Unless told otherwise, the library's finished fugues break off in the middle and other pieces not at all."""
-    if use() != OWN:
-        return None
-    earliest, latest = takes.start_bars(state.piece())
-    bar = latest // 2 if state.choice("piece") else latest
-    match state.choice("fugue_break"):
-        case [title, int(chosen)] if title == state.piece().title:
-            bar = chosen
-    return bar if earliest <= bar < latest else None
-
-
-def _subject_controls() -> None:
-    st.text_area("Subject", help=TYPING, height=130, **_bound("fugue_subject", _typed()))
-    uploader("Or a file with the subject", "subject", lambda score: _restart_with("fugue_subject", _as_typed(score)))
-    st.select_slider("Voices", (2, 3, 4), **_bound("fugue_voices", _voices()))
-
-
-def _voices() -> int:
-    return min(max(_whole_number("fugue_voices") or 4, 2), 4)
-
-
-def _as_typed(score: Score) -> str:
-    """The subject in note names, so that its user sees what was understood and can change it."""
-    line = score.with_voices([subject_of(score).notes])
-    words, time = (
-        [str(score.metres[0]), str(score.key), f"tempo {round(score.tempos[0].quarters_per_minute)}"],
-        Fraction(0),
-    )
-    for index, note in enumerate(line.voices[0]):
-        words += [f"r:{note.start - time}"] * (note.start > time) + [f"{pitch_name(line, 0, index)}:{note.length}"]
-        time = note.end
-    return " ".join(words)
-
-
-def _typed() -> str:
-    return str(state.choice("fugue_subject", EXAMPLE))
-
-
-def _whole_number(name: str) -> int | None:
-    return value if isinstance(value := state.choice(name), int) else None
+@lru_cache(32)
+def _read(text: str, ending: Ending) -> Plan:
+    return replace(Plan.from_json(text), ending=ending)

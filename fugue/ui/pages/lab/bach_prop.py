@@ -8,8 +8,9 @@ import streamlit as st
 
 from fugue.lab.bach_prop import Study, chorales_in_keys, recorded_study, run_study
 from fugue.models.bach_prop import NETWORKS
-from fugue.ui import basses
-from fugue.ui.feedback import reporting, working
+from fugue.ui import basses, memory
+from fugue.ui.feedback import working
+from fugue.ui.messages import reporting
 from fugue.ui.tables import csv_button
 from fugue.ui.theme import DASHES, GREY, style
 
@@ -17,8 +18,8 @@ PAPER_LINES = (471, 839)
 
 
 def section() -> None:
-    study = st.session_state.get("bach_prop_study") or recorded_study()
-    source = "on your file" if "bach_prop_study" in st.session_state else "when the studio's own networks were trained"
+    own = memory.known("bach-prop").get("study")
+    study, source = own or recorded_study(), "on your file" if own else "when the studio's own networks were trained"
     st.markdown(
         "The second paper's three networks guess a chorale's bass from three notes of its soprano. It reports nearly "
         "50% of Bach's notes on two chorales, in which his bass moves by 2.4 semitones on average. These figures are "
@@ -67,5 +68,5 @@ def _retrain() -> None:
             path.write_bytes(file.getvalue())
             train, test = (chorales_in_keys(path, subset) for subset in ("train", "test"))
         with working("Training Bach-Prop") as progress:
-            st.session_state.bach_prop_study, _ = run_study(train, test, seed, progress)
+            memory.known("bach-prop")["study"], _ = run_study(train, test, seed, progress)
         st.rerun()

@@ -16,7 +16,6 @@ from fugue.models import registry
 from fugue.models.encoding import encode
 from fugue.models.esn import Esn
 from fugue.models.mlp import Mlp
-from fugue.score import usual_names
 from fugue.ui import controls, state, tables, takes
 from fugue.ui.pages.lab import parts
 from fugue.ui.theme import GREY, PALETTE
@@ -36,20 +35,20 @@ def section() -> None:
 
 def _step(canvas: Canvas) -> None:
     with st.sidebar:
-        model = parts.model_choice("inside-model", registry.learners())
+        model = parts.model_choice(registry.learners())
         step = _step_choice(canvas)
         controls.sliders(explained=False, model=model)
     st.caption(
         "What each voice might do at one step of the take that Compose plays with this model: the model's own "
         "probabilities, and the same after post-processing. ▼ marks what was drawn."
     )
-    settings = state.settings_for(model)
+    settings = state.project().settings_for(model)
     found = parts.job("Fitting", settings, lambda report: sampler.chances(canvas, settings, step, report))
     if not found:
         return
     rows = []
     with st.grid(2, min_column_width=380):
-        for voice, chances, free in zip(usual_names(len(found)), found, canvas.free[step], strict=True):
+        for voice, chances, free in zip(canvas.score.voice_names, found, canvas.free[step], strict=True):
             names = [_name(pitch, canvas.grid) for pitch in chances.pitches]
             _chances(voice if free else f"{voice} (a given note)", names, chances)
             for name, before, after in zip(names, chances.before.tolist(), chances.after.tolist(), strict=True):
@@ -115,7 +114,7 @@ def _circle(title: str, points: np.ndarray, names: list[str], chosen: int) -> No
 
 
 def _fitted(canvas: Canvas, name: str) -> Any:
-    settings = state.settings_for(name)
+    settings = state.project().settings_for(name)
     st.sidebar.caption("This is the model as it stands on the Refit tab, where you can change it.")
     return parts.job("Fitting", settings, lambda report: sampler.learner(canvas, settings, report))
 

@@ -7,8 +7,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from fugue.models import registry
-from fugue.ui import tables, takes
-from fugue.ui.feedback import Meter, plain, working
+from fugue.ui import memory, state, tables, widgets
+from fugue.ui.feedback import Meter, working
+from fugue.ui.messages import plain
 from fugue.ui.theme import style
 
 T = TypeVar("T")
@@ -21,15 +22,20 @@ SPLIT_HELP = (
 
 def job(label: str, key: object, make: Callable[[Meter], T]) -> T | None:
     """Run a job that starts without a click, with a progress bar. None while the user has it stopped."""
-    if takes.is_stopped(key):
-        st.button("Carry on", on_click=takes.stop, args=[None], icon=":material/resume:", help=f"{label}.")
+    if memory.is_stopped(key):
+        memory.carry_on_button()
         return None
-    with working(label, on_stop=lambda: takes.stop(key)) as progress:
+    with working(label, on_stop=lambda: memory.stop(key)) as progress:
         return make(progress)
 
 
-def model_choice(key: str, names: Iterable[str]) -> str:
-    return st.selectbox("Model", list(names), format_func=registry.label, key=key, persist_state="session")
+def model_choice(names: Iterable[str]) -> str:
+    """Which model the Lab looks at. It changes nothing in the project."""
+    offered = list(names)
+    model = state.view().studied if state.view().studied in offered else offered[0]
+    looks = {"format_func": registry.label}
+    widgets.control(st.selectbox, "Model", offered, value=model, apply=lambda new: state.look(studied=new), **looks)
+    return model
 
 
 def cells(rows: Sequence[Mapping[str, Any]], columns: Mapping[str, str], blank: str = "–") -> list[dict[str, str]]:

@@ -1,7 +1,8 @@
 """Change a model's hyperparameters, refit it, and hear the result."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from fugue.errors import FugueError
 from fugue.lab.evaluation import evaluate
 from fugue.models import registry
 from fugue.models.base import Hyperparameter, Report, part
-from fugue.ui import shell, state, takes
+from fugue.ui import controls, session, state, takes, widgets
 from fugue.ui.pages.lab import parts
 from fugue.ui.player import player
 from fugue.ui.takes import Request, Take
@@ -26,59 +27,64 @@ COLUMNS = {
 ROUND_NUMBERS = [float(f"{digit}e{power}") for power in range(-9, 7) for digit in (1, 1.5, 2, 3, 5, 7)]
 
 
+@dataclass
+class _Form:
+    resets: int = 0
+
+
 def section() -> None:
     with st.sidebar:
-        model = parts.model_choice("refit-model", (n for n, m in registry.learners().items() if m.hyperparameters()))
+        model = parts.model_choice(name for name, each in registry.learners().items() if each.hyperparameters())
         _form(model)
-    request = replace(takes.current(), settings=state.settings_for(model))
+    request = replace(takes.current(), settings=state.project().settings_for(model))
     st.caption(
         f"{registry.learners()[model].__doc__ or ''} Change its hyperparameters in the sidebar, and press **Refit**. "
-        "Compose and Compare then use your version, in this browser tab."
+        "Compose and Compare then use your version, in this project."
     )
     found = parts.job("Refitting", ("refit", request), lambda report: _refit(request, report))
     if not found:
         return
     take, rows = found
-    player("refit", take.at_tempo(), bars=take.bars_heard(), badge=takes.badge(request))
-    if st.button("Hear it on Compose", icon=":material/piano:", help="With all the sliders and charts."):
-        state.choose_model(model)
-        st.switch_page(shell.link("compose"))
+    player("refit", take.at_tempo(), bars=take.bars_heard(), badge=takes.badge(request), of=take.score.title)
+    hear = partial(controls.hear_on_compose, model, request.settings.hyperparameters)
+    widgets.button("Hear it on Compose", hear, icon=":material/piano:", help="With all the sliders and charts.")
     if rows:
         settings = {"piece": request.piece.title, "model": model, "split": "chronological", "seed": 0}
         parts.table(rows, COLUMNS, "refit", settings)
 
 
 def _form(model: str) -> None:
-    tuned, abouts = dict(state.settings_for(model).hyperparameters), registry.learners()[model].hyperparameters()
-    keys = {name: f"refit-{model}-{name}-{tuned.get(name)}" for name in abouts}  # A new value needs a new slider.
+    tuned, abouts = (
+        dict(state.project().settings_for(model).hyperparameters),
+        registry.learners()[model].hyperparameters(),
+    )
+    form = f"refit-{model}-{hash(tuple(tuned.items()))}-{session.get(_Form).resets}"  # Other values, other sliders.
 
     def refit() -> None:
-        chosen = {name: st.session_state[key] for name, key in keys.items()}
-        state.choose_model(model, tuple((name, x) for name, x in chosen.items() if x != abouts[name].default))
+        chosen = {name: session.widget(f"{form}-{name}") for name in abouts}
+        controls.refit(model, tuple((name, x) for name, x in chosen.items() if x != abouts[name].default))
 
-    with st.form(f"refit-{model}", border=False):
+    def put_back() -> None:
+        session.get(_Form).resets += 1
+        controls.refit(model, ())
+
+    with st.form(form, border=False):
         with st.container(horizontal=True, wrap=False):
-            st.form_submit_button("Refit", on_click=refit, type="primary", icon=":material/refresh:", width="stretch")
-            st.form_submit_button("Defaults", on_click=_put_back, args=[model, list(keys.values())])
+            looks: dict[str, Any] = {"type": "primary", "icon": ":material/refresh:", "width": "stretch"}
+            st.form_submit_button("Refit", on_click=widgets.callback(refit), **looks)
+            st.form_submit_button("Defaults", on_click=widgets.callback(put_back))
         for name, about in abouts.items():
-            _slider(about, tuned.get(name, about.default), keys[name])
-
-
-def _put_back(model: str, keys: list[str]) -> None:
-    for key, about in zip(keys, registry.learners()[model].hyperparameters().values(), strict=True):
-        st.session_state[key] = about.default
-    state.choose_model(model, ())
+            _slider(about, tuned.get(name, about.default), f"{form}-{name}")
 
 
 def _slider(about: Hyperparameter, value: float, key: str) -> None:
     kind = type(about.default)
     value = kind(np.clip(value, about.low, about.high)) if np.isfinite(value) else about.default
-    st.session_state.setdefault(key, value)
     if about.log:
         options = sorted({value, about.default, *(x for x in ROUND_NUMBERS if about.low <= x <= about.high)})
-        st.select_slider(about.label, options, format_func="{:g}".format, help=about.help, key=key)
+        st.select_slider(about.label, options, value, format_func="{:g}".format, help=about.help, key=key)
     else:
-        st.slider(about.label, kind(about.low), kind(about.high), help=about.help, key=key)
+        st.slider(about.label, kind(about.low), kind(about.high), value, help=about.help, key=key)
 
 
 def _refit(request: Request, report: Report) -> tuple[Take, list[dict[str, Any]]]:

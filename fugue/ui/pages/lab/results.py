@@ -3,10 +3,11 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from fugue.formats import library
 from fugue.lab import paper
 from fugue.models import registry
 from fugue.models.base import Report, part
-from fugue.ui import state, tables
+from fugue.ui import memory, tables
 from fugue.ui.pages.lab import parts
 from fugue.ui.theme import GREY
 
@@ -43,7 +44,7 @@ given this harder test.
 
 
 def section() -> None:
-    piece, known = state.built_in(state.DEFAULT_PIECE), st.session_state.setdefault("paper_results", {})
+    piece, known = library.piece(library.DEFAULT), memory.known("paper")
     st.sidebar.markdown(TERMS)
     st.caption("How well the first paper's models predict the next sixteenth of Contrapunctus XIV, bars 1 to 238.")
     place, download = st.empty(), st.container()

@@ -1,6 +1,7 @@
 """Search for hyperparameters, and watch the trials come in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import count
 from time import monotonic
 from typing import Any, get_args
@@ -13,16 +14,16 @@ from fugue.lab.evaluation import Split, evaluate, study_grid
 from fugue.lab.search import SEARCHABLE, TUNED_IN_TURN, Search, Trial, best_trial, trial_rows, tune_one_at_a_time
 from fugue.models import registry
 from fugue.score import Score
-from fugue.ui import shell, state, tables, takes
+from fugue.ui import controls, memory, state, tables, widgets
 from fugue.ui.feedback import working
 from fugue.ui.pages.lab import parts
 from fugue.ui.theme import GREY, PALETTE
 
-QUICK, FULL, IN_TURN = "One-minute preset", "100 random candidates", "One parameter at a time"
+METHODS = {"quick": "One-minute preset", "full": "100 random candidates", "in-turn": "One parameter at a time"}
 CAPTIONS = {
-    QUICK: "Fewer and smaller candidates.",
-    FULL: "As in the paper. For the perceptron, some hours.",
-    IN_TURN: "As the paper tuned it: by training accuracy, over five reservoirs.",
+    "quick": "Fewer and smaller candidates.",
+    "full": "As in the paper. For the perceptron, some hours.",
+    "in-turn": "As the paper tuned it: by training accuracy, over five reservoirs.",
 }
 JOBS = 2  # The server is shared.
 REDRAW_SECONDS = 2
@@ -38,7 +39,14 @@ class Run:
     search: Search
     in_turn: bool
     trials: list[Trial] = field(default_factory=list)
-    is_finished: bool = False
+
+    @cached_property
+    def planned(self) -> int:
+        return sum(map(len, TUNED_IN_TURN.values())) if self.in_turn else len(self.search.candidates())
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.trials) == self.planned
 
 
 def section() -> None:
@@ -60,22 +68,28 @@ def section() -> None:
         _carry_out(run, pitch, place)
     if run.trials:
         with place.container():
-            _plots(run, pitch)
-        _verdict(run, pitch)
+            _plots(run)
+        _verdict(run)
     else:
         place.info("Choose a model in the sidebar, and press **Start**.", icon=":material/arrow_back:")
 
 
 def _chosen_run() -> Run:
-    kept: dict[str, Any] = {"persist_state": "session"}
-    model = parts.model_choice("search-model", SEARCHABLE)
-    methods = [QUICK, FULL, IN_TURN] if model == "esn" else [QUICK, FULL]
-    method = st.radio("Method", methods, captions=[CAPTIONS[each] for each in methods], key="search-method", **kept)
-    splits = get_args(Split)
-    split = st.radio("Split", splits, format_func=str.title, help=parts.SPLIT_HELP, key="search-split", **kept)
-    seed = st.number_input("Seed", 0, 9999, help="Chooses the candidates and the folds.", key="search-seed", **kept)
-    run = Run(state.piece(), Search(model, split, seed=seed, quick=method == QUICK), method == IN_TURN)
-    return takes.remembered("searches", (id(run.piece), run.search, run.in_turn), lambda: run)
+    def control(widget: Any, label: str, *shape: Any, name: str, **options: Any) -> None:
+        def apply(new: Any) -> None:
+            state.choose(f"The search's {name}", search=replace(state.choices().search, **{name: new}))
+
+        widgets.control(widget, label, *shape, value=getattr(chosen, name), apply=apply, **options)
+
+    chosen, piece = state.choices().search, state.project().source
+    methods = [method for method in METHODS if method != "in-turn" or chosen.model == "esn"]
+    chosen = chosen if chosen.method in methods else replace(chosen, method="quick")
+    control(st.selectbox, "Model", SEARCHABLE, name="model", format_func=registry.label)
+    control(st.radio, "Method", methods, name="method", format_func=METHODS.get, captions=[*map(CAPTIONS.get, methods)])
+    control(st.radio, "Split", get_args(Split), name="split", format_func=str.title, help=parts.SPLIT_HELP)
+    control(st.number_input, "Seed", 0, 9999, name="seed", help="Chooses the candidates and the folds.")
+    search = Search(chosen.model, chosen.split, seed=chosen.seed, quick=chosen.method == "quick")
+    return memory.remembered("searches", (id(piece), chosen), lambda: Run(piece, search, chosen.method == "in-turn"))
 
 
 def _carry_out(run: Run, pitch: np.ndarray, place: Any) -> None:
@@ -88,18 +102,17 @@ def _carry_out(run: Run, pitch: np.ndarray, place: Any) -> None:
         if len(trials) > drawn and monotonic() > due:
             drawn, due = len(trials), monotonic() + REDRAW_SECONDS
             with place.container():
-                _plots(run, pitch)
+                _plots(run)
 
     with working("Searching") as progress:
         if run.in_turn:
             run.trials = tune_one_at_a_time(pitch, run.search.split, watch, run.search.seed)
         else:
             run.trials = run.search.run(pitch, watch, JOBS)
-    run.is_finished = True
     st.rerun()
 
 
-def _plots(run: Run, pitch: np.ndarray) -> None:
+def _plots(run: Run) -> None:
     """Accuracy against each hyperparameter."""
     abouts = registry.PAPER[run.search.model].hyperparameters()
     names = list(TUNED_IN_TURN if run.in_turn else run.search.candidates()[0])
@@ -131,21 +144,22 @@ def _dots(trials: list[Trial], name: str) -> list[go.Scatter]:
     return dots
 
 
-def _verdict(run: Run, pitch: np.ndarray) -> None:
+def _verdict(run: Run) -> None:
     model, best, rows = run.search.model, best_trial(run.trials), trial_rows(run.trials)
     abouts, values = registry.PAPER[model].hyperparameters(), tuple(best.hyperparameters.items())
     columns = {"training_accuracy": "Training"} if run.in_turn else {}
     columns |= {"accuracy": f"Accuracy, {run.search.split}", "spread": "±", "repeat_accuracy": "Repeat baseline"}
     columns |= {name: abouts[name].label for name in (TUNED_IN_TURN if run.in_turn else best.hyperparameters)}
     st.subheader(f"The best of {len(rows)} {'trials' if len(rows) > 1 else 'trial'}", anchor=False)
+    if not run.is_finished:
+        st.caption(f"The search was cut short after {len(rows)} of its {run.planned} trials. **Resume** goes on.")
     ranked = sorted(rows, key=lambda row: -row.get("training_accuracy", row["accuracy"]))
     st.table(parts.cells(ranked[:SHOWN], columns), hide_index=True)
     with st.container(horizontal=True):
-        tables.csv_button(rows, "search", {"piece": run.piece.title, **vars(run.search), "in_turn": run.in_turn})
-        text = "Compose, Compare and Refit will use these hyperparameters."
-        if st.button("Hear the best on Compose", icon=":material/piano:", help=text):
-            state.choose_model(model, values)
-            st.switch_page(shell.link("compose"))
+        made = {"piece": run.piece.title, **vars(run.search), "count": len(rows), "in_turn": run.in_turn}
+        tables.csv_button(rows, "search", made)
+        text, hear = "Compose, Compare and Refit will use these.", partial(controls.hear_on_compose, model, values)
+        widgets.button("Hear the best on Compose", hear, icon=":material/piano:", help=text)
     unseen = parts.job(
         "Testing the best", (model, values), lambda tell: evaluate(run.piece, model, values, report=tell)
     )

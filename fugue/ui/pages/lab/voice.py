@@ -20,7 +20,7 @@ COLUMNS = {
 
 
 def section() -> None:
-    piece, usual = state.piece(), single_voice.NoteModel()
+    piece, usual = state.project().source, single_voice.NoteModel()
     grid, names = study_grid(piece), piece.voice_names
     with st.sidebar:
         voice = st.selectbox("Voice", range(len(names)), format_func=names.__getitem__)
@@ -34,7 +34,9 @@ def section() -> None:
         "The paper gave this up because the notes of several voices do not start together."
     )
     model, notes, seed = single_voice.NoteModel(window, beta), single_voice.notes_of(grid, voice), state.settings().seed
-    player("voice", single_voice.melody(model, piece, grid, voice, BARS, seed), badge="No post-processing")
+    player(
+        "voice", single_voice.melody(model, piece, grid, voice, BARS, seed), badge="No post-processing", of=piece.title
+    )
     rows = [single_voice.accuracies(model, notes, split) for split in paper.SPLITS]
     settings = {"piece": piece.title, "voice": names[voice], "window": window, "beta": beta, "seed": 0}
     parts.table(rows, COLUMNS, "one-voice", settings)
