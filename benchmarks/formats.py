@@ -11,10 +11,10 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+import symusic
 from common import CORPUS, yardsticks
 
 from fugue import formats
-from fugue.formats import midi
 from fugue.formats.engraving import engrave
 from fugue.formats.spelling import spell
 from fugue.lab.corpus import HELD_OUT
@@ -34,7 +34,7 @@ def bare(notes) -> Counter:
 
 def foreign_midi(score: Score) -> bytes:
     """As another program would write it: without a key event, and without our marker."""
-    file = midi.symusic.Score.from_midi(formats.encode(score, ".mid"))
+    file = symusic.Score.from_midi(formats.encode(score, ".mid"))
     file.key_signatures.clear()
     file.markers.clear()
     return file.dumps_midi()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -40,6 +40,7 @@ class Syllable(NamedTuple):
     verse: int = 1
     hyphen: bool = False  # Its word goes on.
     held: bool = False  # It ends a word, and a line shows that it is held over the next notes.
+    delay: Fraction = Fraction(0)  # Into its note, where one verse sings two syllables and the others tie them.
 
 
 class Note(NamedTuple):
@@ -50,7 +51,7 @@ class Note(NamedTuple):
     fermata: bool = False
     new: bool = False  # Written by a model.
     locked: bool = False  # Kept by every rewrite.
-    words: tuple[Syllable, ...] = ()  # At most one of each verse, in their order.
+    words: tuple[Syllable, ...] = ()  # In order of delay, and then of verse.
 
     @property
     def end(self) -> Fraction:
@@ -265,9 +266,16 @@ def usual_names(voices: int) -> tuple[str, ...]:
     return USUAL_NAMES.get(voices) or tuple(f"Voice {number + 1}" for number in range(voices))
 
 
+def rough_times(notes: Sequence[Note]) -> tuple[list[float], list[float]]:
+    """Starts and lengths, several times sooner than `float` gives them."""
+    starts, lengths = [note.start.as_integer_ratio() for note in notes], [n.length.as_integer_ratio() for n in notes]
+    return [top / bottom for top, bottom in starts], [top / bottom for top, bottom in lengths]
+
+
 def _rough_end(note: Note) -> float:
     return note.start.numerator / note.start.denominator + note.length.numerator / note.length.denominator
 
 
 def _in_time(note: Note) -> tuple[float, int]:
-    return note.start.numerator / note.start.denominator, note.pitch  # Floats compare many times faster than fractions.
+    top, bottom = note.start.as_integer_ratio()
+    return top / bottom, note.pitch  # Floats compare many times faster than fractions.

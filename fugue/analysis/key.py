@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fugue.score import Key, Note, Score
+from fugue.score import Key, Note, Score, rough_times
 
 # The share of each semitone above the tonic in tonal music, rounded: the triad, then the scale, then the rest.
 MAJOR = np.array([20, 0.7, 13, 0.7, 16, 11, 1.5, 19, 0.8, 9, 1.2, 8])
@@ -17,10 +17,14 @@ LONGEST_SUBJECT = 24  # Quarter notes.
 
 def estimate_key(score: Score, signature: int | None = None, minor: bool | None = None) -> Key:
     """Weigh the pitches of the whole and of the opening, the first and last bass notes, and what the file states."""
-    notes = sorted(score.notes, key=lambda note: (float(note.start), note.pitch))
+    notes = list(score.notes)
     if not notes:
         return Key(signature or 0)
-    fit = PROFILES @ (_shares(notes) + 0.3 * _shares(notes[:OPENING_NOTES]))
+    starts, lengths = map(np.array, rough_times(notes))
+    pitches = np.array([note.pitch for note in notes])
+    order = np.lexsort((pitches, starts))
+    notes, classes, weights = [notes[index] for index in order.tolist()], pitches[order] % 12, np.sqrt(lengths[order])
+    fit = PROFILES @ (_shares(classes, weights) + 0.3 * _shares(classes[:OPENING_NOTES], weights[:OPENING_NOTES]))
     fit += 0.2 * (_last_bass(notes) % 12 == TONICS)
     fit += np.isin((notes[0].pitch - TONICS) % 12, (0, 7)) * (0.05 + 0.1 * _as_subject(score, notes))
     fit += 0.008 * ~IS_MINOR if minor is None else 0.1 * (minor == IS_MINOR)
@@ -44,9 +48,8 @@ def _spelled(key: Key, sharpness: int) -> Key:
     return Key(spellings[0] if is_flat else spellings[-1], key.minor)
 
 
-def _shares(notes: list[Note]) -> np.ndarray:
-    weights = np.sqrt([float(note.length) for note in notes])
-    return np.bincount([note.pitch % 12 for note in notes], weights, 12) / weights.sum()
+def _shares(classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.bincount(classes, weights, 12) / weights.sum()
 
 
 def _last_bass(notes: list[Note]) -> int:

@@ -1,28 +1,36 @@
 """Music in and out of files. Each format's module is imported only when it is needed."""
 
+from __future__ import annotations
+
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
+from io import BytesIO
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fugue.errors import FugueError
 from fugue.formats import library, limits
 from fugue.formats.excerpt import check_bars, excerpt
+from fugue.formats.text import one_line
 from fugue.score import Score
 from fugue.storage import atomic, check_outputs
 
+if TYPE_CHECKING:
+    from pretty_midi import PrettyMIDI
+
 READERS = {
-    **dict.fromkeys((".mid", ".midi"), "midi"),
+    **dict.fromkeys((".mid", ".midi", ".kar"), "midi"),
     **dict.fromkeys((".musicxml", ".xml", ".mxl"), "musicxml"),
     **dict.fromkeys((".krn", ".kern"), "kern"),
     **dict.fromkeys((".txt", ".tsv", ".csv"), "table"),
     ".abc": "typed",
 }
 WRITERS = {
-    **dict.fromkeys((".mid", ".midi"), "midi:write"),
+    **dict.fromkeys((".mid", ".midi"), "midi.writer:write"),
     **dict.fromkeys((".musicxml", ".xml"), "musicxml:write"),
     ".mxl": "musicxml:write_compressed",
     **dict.fromkeys((".txt", ".tsv"), "table:write"),
@@ -34,11 +42,15 @@ WRITERS = {
     ".pdf": "edition:write_pdf",
 }
 SIGNATURES = {b"MThd": "midi", b"PK\3\4": "musicxml", b"<?xml": "musicxml", b"!!!": "kern", b"**kern": "kern"}
+OWN_MARKS, OWN_MARK_WITHIN = (b"<software>Fugue Studio<", b"@Ipiece {"), 2**16
 FORMAT_NAMES = {"midi": "MIDI", "musicxml": "MusicXML", "kern": "**kern", "table": "a table of pitches", "typed": "ABC"}
 
 
-def load(source: str | Path, *, repeats: bool = True) -> Score:
-    """Read a file, or a built-in piece by its name. Without `repeats`, each written bar comes once."""
+def load(source: str | Path | PrettyMIDI, *, repeats: bool = True) -> Score:
+    """Read a file, a built-in piece by its name, or a `PrettyMIDI`. Without `repeats`, each written bar comes once."""
+    if not isinstance(source, str | PathLike):
+        source.write(written := BytesIO())
+        return read(written.getvalue(), "Untitled.mid")
     path = Path(source)
     if isinstance(source, str) and source in library.names():
         return library.piece(source)
@@ -49,18 +61,18 @@ def load(source: str | Path, *, repeats: bool = True) -> Score:
     if path.is_dir():
         raise FugueError(f"{source} is a folder, not a file")
     with path.open("rb") as file:
-        return read(file.read(limits.MAX_BYTES + 1), path.name, repeats=repeats)
+        return read(file.read(limits.MAX_UNPACKED_BYTES + 1), path.name, repeats=repeats)
 
 
 def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     """The suffix of `name` says which format `data` is in; its stem is the title, if the music has none."""
     try:
         with _without_collection():
-            score = import_module(f"{__name__}.{_format(data, Path(name).suffix.lower())}").read(data, repeats)
+            kind = _format(data, Path(name).suffix.lower())
+            score = import_module(f"{__name__}.{kind}" + ".reader" * (kind == "midi")).read(data, repeats)
     except FugueError as error:
         raise FugueError(f"{name}: {error}") from error
-    title = "".join(filter(str.isprintable, " ".join((score.title or Path(name).stem).split())))
-    return replace(score, title=title[: limits.MAX_TITLE])
+    return replace(score, title=score.title or one_line(Path(name).stem)[: limits.MAX_TITLE])
 
 
 def encode(
@@ -91,6 +103,13 @@ def save(score: Score, path: str | Path, **options: Any) -> None:
         scratch.write_bytes(data)
 
 
+def to_pretty_midi(score: Score, sound: str | None = None) -> PrettyMIDI:
+    """For other Python code. `load` takes it back."""
+    from pretty_midi import PrettyMIDI
+
+    return PrettyMIDI(BytesIO(encode(score, ".mid", sound=sound)), charset="utf-8")
+
+
 def losses(score: Score, suffix: str) -> list[str]:
     """What a file of this kind cannot hold, in words for the user."""
     if not WRITERS[check_suffix(suffix)].startswith("table"):
@@ -119,7 +138,8 @@ def _without_collection() -> Iterator[None]:
 
 
 def _format(data: bytes, suffix: str) -> str:
-    limits.check_size(len(data))
+    is_ours = any(mark in data[:OWN_MARK_WITHIN] for mark in OWN_MARKS)
+    limits.check_size(len(data), limits.MAX_UNPACKED_BYTES if is_ours else limits.MAX_BYTES)
     if not data.strip():
         raise FugueError("the file is empty")
     named = READERS.get(suffix)

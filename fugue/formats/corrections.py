@@ -7,8 +7,11 @@ from fractions import Fraction
 from fugue.errors import FugueError
 from fugue.formats import limits
 from fugue.formats.excerpt import delayed
+from fugue.formats.notation import KEY_GUESSED, NO_METRE
 from fugue.formats.separation import separate
 from fugue.formats.spelling import FLATTEST, SHARPEST
+from fugue.formats.symbols import moved_chord, moved_figures
+from fugue.formats.upbeat import UPBEAT_GUESSED, with_estimated_upbeat
 from fugue.formats.voices import SHARED
 from fugue.score import MAX_VOICES, Key, Metre, Note, Score
 
@@ -34,12 +37,16 @@ def correct(
 
 def with_key(score: Score, key: Key) -> Score:
     """No pitch changes. Written spellings stay, unless they suit the far side of the circle of fifths."""
-    return replace(score if abs(key.sharps - score.key.sharps) < 6 else _shifted(score, 0, None), key=key)
+    score = score if abs(key.sharps - score.key.sharps) < 6 else _shifted(score, 0, None)
+    return replace(_without_remarks(score, KEY_GUESSED), key=key)
 
 
 def with_metre(score: Score, metre: Metre | None = None, pickup: Fraction | None = None) -> Score:
     """Bar the piece anew in one metre. With a `pickup`, the first note comes so many quarters before bar 1."""
-    metre = metre or score.metres[0]
+    overruled = [NO_METRE, "Bar ", "In all, "] * bool(metre) + [UPBEAT_GUESSED] * (pickup is not None)
+    if UPBEAT_GUESSED in score.remarks and metre and pickup is None:  # The guess was made for the other metre.
+        return with_estimated_upbeat(with_metre(score, metre, Fraction(0)))
+    score, metre = _without_remarks(score, *overruled), metre or score.metres[0]
     if pickup is None:
         entry, pickup = -score.pickup % score.metres[0].bar, score.pickup % metre.bar
     else:
@@ -59,8 +66,8 @@ def with_voice_count(score: Score, count: int) -> Score:
     voices = separate(score.voices, count)
     if not all(voices):
         raise FugueError(f"the music has too few notes at a time for {count} voices")
-    remarks = [remark for remark in score.remarks if not remark.startswith(SHARED.partition("{")[0])]
-    return replace(score, remarks=(*remarks, *[SHARED.format(count)] * (count > 1))).with_voices(voices)
+    remarks = _without_remarks(score, SHARED.partition("{")[0]).remarks + (SHARED.format(count),) * (count > 1)
+    return replace(score, remarks=remarks, names=()).with_voices(voices)
 
 
 def transposed(score: Score, semitones: int) -> Score:
@@ -71,7 +78,13 @@ def transposed(score: Score, semitones: int) -> Score:
     if pitches and not limits.LOWEST_PITCH <= min(pitches) <= max(pitches) <= 127:
         raise FugueError(f"transposing by {semitones} semitones takes notes out of the range of pitches")
     key = Key.on(score.key.tonic + semitones, score.key.minor, score.key.mode) if semitones % 12 else score.key
-    return replace(_shifted(score, semitones, key.sharps - score.key.sharps), key=key)
+    fifths = key.sharps - score.key.sharps
+    chords, figures = tuple(moved_chord(chord, fifths) for chord in score.chords), moved_figures(score, fifths)
+    return replace(_shifted(score, semitones, fifths), key=key, chords=chords, figures=figures)
+
+
+def _without_remarks(score: Score, *openings: str) -> Score:
+    return replace(score, remarks=tuple(remark for remark in score.remarks if not remark.startswith(openings)))
 
 
 def _shifted(score: Score, semitones: int, fifths: int | None) -> Score:

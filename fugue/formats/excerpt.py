@@ -4,7 +4,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from fugue.errors import FugueError
-from fugue.score import Bar, Score
+from fugue.score import Bar, Note, Score
+from fugue.words import sung, with_words
 
 
 def all_bars(score: Score) -> tuple[int, int]:
@@ -41,15 +42,8 @@ def excerpt(score: Score, bars: tuple[int, int]) -> Score:
     """These bars as a piece of their own. Notes that cross its ends are cut there."""
     chosen = bars_between(score, check_bars(score, bars))
     start, end = chosen[0].start, chosen[-1].end
-    voices = [
-        [
-            note._replace(start=max(note.start, start) - start, length=min(note.end, end) - max(note.start, start))
-            for note in voice
-            if note.start < end and note.end > start
-        ]
-        for voice in score.voices
-    ]
-    return replace(_moved(score, -start), pickup=Fraction(0) if start else score.pickup).with_voices(voices)
+    voices = (_cut(voice, start, end) for voice in score.voices)
+    return replace(_moved(score.before(end), -start), pickup=Fraction(0) if start else score.pickup).with_voices(voices)
 
 
 def delayed(score: Score, delay: Fraction) -> Score:
@@ -57,11 +51,26 @@ def delayed(score: Score, delay: Fraction) -> Score:
     return _moved(score, delay).with_voices(voices)
 
 
+def _cut(voice: tuple[Note, ...], start: Fraction, end: Fraction) -> list[Note]:
+    inside = [note for note in voice if note.start < end and note.end > start]
+    notes = [
+        note._replace(
+            start=max(note.start, start) - start, length=min(note.end, end) - max(note.start, start), words=()
+        )
+        for note in inside
+    ]
+    return with_words(notes, [(time - start, syllable) for time, syllable in sung(inside) if start <= time < end])
+
+
 def _moved(score: Score, delay: Fraction) -> Score:
-    """With its changes of metre and tempo later by `delay`. What holds at the new time 0 starts there."""
+    """With all but its notes later by `delay`. The metre and tempo that hold at the new time 0 start there."""
+
+    def marks(events: tuple) -> tuple:
+        return tuple(event._replace(start=event.start + delay) for event in events if event.start + delay >= 0)
 
     def shift(events: tuple) -> tuple:
         later = [event._replace(start=event.start + delay) for event in events[1:] if event.start + delay > 0]
         return (events[len(events) - len(later) - 1]._replace(start=Fraction(0)), *later)
 
+    score = replace(score, chords=marks(score.chords), figures=marks(score.figures))
     return replace(score, metres=shift(score.metres), tempos=shift(score.tempos))

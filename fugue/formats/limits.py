@@ -14,15 +14,25 @@ MAX_AT_ONCE = 100
 LOWEST_PITCH = 12  # C0.
 MAX_PASSES = 16  # Through one repeat.
 MAX_TITLE = 200
+MAX_NAME = 60  # Of a voice.
+MAX_CREDIT = 2000
+MAX_VERSES = 30
+MAX_SYLLABLE = 200
+MAX_STANZA_LETTERS = 50_000
 MAX_AUDIO_MINUTES = 60
 
 
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise FugueError(f"the file is larger than the limit of {MAX_BYTES >> 20} MB")
+def room(is_ours: bool) -> int:
+    """Our own files may be twice over the limits of notes, bars and length: they hold a piece and what was added."""
+    return 2 if is_ours else 1
 
 
-def check_notes(notes: int) -> None:
+def check_size(size: int, most: int = MAX_BYTES) -> None:
+    if size > most:
+        raise FugueError(f"the file is larger than the limit of {most >> 20} MB")
+
+
+def check_notes(notes: float) -> None:
     if notes > MAX_NOTES:
         raise FugueError(f"the piece is over the limit of {MAX_NOTES:,} notes")
 
@@ -39,10 +49,10 @@ def check_bars(bars: float | Fraction) -> None:
         raise FugueError(f"the piece is over the limit of {MAX_BARS:,} bars")
 
 
-def check_length(score: Score, end: Fraction) -> None:
+def check_length(score: Score, end: Fraction, room: int = 1) -> None:
     """Safe for any `end`, however far off."""
-    check_bars(sum(1 for _ in islice(score.bars_until(end), MAX_BARS + 1)))
-    if end > MAX_QUARTERS:
+    check_bars(sum(1 for _ in islice(score.bars_until(end), room * MAX_BARS + 1)) / room)
+    if end > room * MAX_QUARTERS:
         raise FugueError(f"the piece is over the limit of {MAX_QUARTERS:,} quarter notes in length")
 
 
@@ -57,8 +67,21 @@ def check_minutes(minutes: float) -> None:
         raise FugueError(f"the music lasts over the limit of {MAX_AUDIO_MINUTES} minutes for a sound file")
 
 
-def check_pitch(pitch: int) -> int:
-    if not LOWEST_PITCH <= pitch <= 127:
+def check_words(verse: int, text: str) -> None:
+    if verse > MAX_VERSES:
+        raise FugueError(f"the words are over the limit of {MAX_VERSES} verses under the notes")
+    if len(text) > MAX_SYLLABLE:
+        raise FugueError(f"the syllable {text[:20]!r} is over the limit of {MAX_SYLLABLE} letters")
+
+
+def check_stanzas(letters: int) -> None:
+    if letters > MAX_STANZA_LETTERS:
+        raise FugueError(f"the text below the music is over the limit of {MAX_STANZA_LETTERS:,} letters")
+
+
+def check_pitch(pitch: int, is_ours: bool = False) -> int:
+    """What was added to a low piece may lie lower still."""
+    if not (1 if is_ours else LOWEST_PITCH) <= pitch <= 127:
         raise FugueError(f"pitch {pitch} is outside the range of {LOWEST_PITCH} to 127")
     return pitch
 

@@ -1,75 +1,73 @@
-"""Written measures, as **kern and MusicXML hold them, and how they become a score."""
+"""Written measures, as ABC, **kern and MusicXML hold them, and how they become a score."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from itertools import groupby
-from typing import NamedTuple
+from itertools import chain
 
 from fugue.analysis.key import estimate_key
 from fugue.errors import FugueError
 from fugue.formats import limits, voices
-from fugue.formats.repeats import Signs, playing_order
+from fugue.formats.measures import Line, Measure, perform
+from fugue.formats.repeats import playing_order
+from fugue.formats.text import left_out, with_tidy_texts
 from fugue.score import MAX_VOICES, Key, Metre, Note, Score, Tempo
 
-Line = tuple[int, int]  # A part, counted from the top, and a voice within it.
-
-
-class Head(NamedTuple):
-    """A note as written. Its start counts from the start of its measure."""
-
-    line: Line
-    note: Note
-    starts_tie: bool = False
-    ends_tie: bool = False
-
-
-@dataclass
-class Measure:
-    length: Fraction = Fraction(0)
-    heads: list[Head] = field(default_factory=list)
-    metre: Metre | None = None  # Only where it changes.
-    tempos: list[Tempo] = field(default_factory=list)
-    signs: Signs = field(default_factory=Signs)
+CREDITS = ("title", "composer", "lyricist", "rights")
+PLAYED_OUT = "Repeats are played out, and bars are numbered as played."
+ONE_KEY = "The key signature changes; the first holds throughout, and the rest is written with accidentals."
+NO_METRE = "The file has no time signature."
+KEY_GUESSED = "The key is a guess from the notes."
 
 
 @dataclass
 class Notation:
     measures: list[Measure] = field(default_factory=list)
-    title: str = ""
+    credits: dict[str, str] = field(default_factory=dict)  # The title, composer, lyricist and rights.
+    stanzas: list[str] = field(default_factory=list)
+    names: dict[int, str] = field(default_factory=dict)  # Of parts.
+    silent: list[Line] = field(default_factory=list)  # Staves that count as voices even if they have no notes.
     signatures: list[int] = field(default_factory=list)  # Of the key, in their order.
     key: Key | None = None  # Only where the file leaves no doubt.
-    order: list[int] | None = None  # Of the measures as played, where the file spells it out.
-    is_ours: bool = False  # Its lines are finished voices.
+    form: list[str] = field(default_factory=list)  # The sections as played, where the file spells them out.
+    is_placed: bool = False  # The file says in which order its parts stand.
+    is_ours: bool = False  # Its parts are finished voices.
     left_out: Counter[str] = field(default_factory=Counter)
+    remarks: list[str] = field(default_factory=list)
+
+    def credit(self, role: str, text: str) -> None:
+        """Add a line to the composer, the lyricist or the rights."""
+        self.credits[role] = f"{self.credits.get(role, '')[: limits.MAX_CREDIT]}\n{text}"
 
     def score(self, repeats: bool = True) -> Score:
         if not any(measure.heads for measure in self.measures):
             raise FugueError("the file has no pitched notes" + ", only drums" * ("drum note" in self.left_out))
-        remarks = [left_out(count, thing) for thing, count in self.left_out.items()]
-        remarks += ["The file has no time signature."] * all(measure.metre is None for measure in self.measures)
+        room, written = limits.room(self.is_ours), list(self._settled())
+        order, unfolded = playing_order([measure.signs for measure in written], self.form)
+        order = order if repeats else list(range(len(written)))
+        played = [written[index] for index in order if written[index].length]
+        limits.check_notes(sum(not head.ends_tie for measure in played for head in measure.heads) / room)
+        limits.check_bars((sum(float(m.length) / float(m.metre.bar) for m in played if m.metre) - 1) / room)
+        score, lines, odd_bars = perform(played)
+        limits.check_length(score, max(line[-1].end for line in lines.values()), room)
+        remarks = [left_out(count, thing) for thing, count in self.left_out.items() if count] + self.remarks
+        remarks += odd_bars if any(measure.metre for measure in self.measures) else [NO_METRE]
         remarks += [ONE_KEY] * (len(set(self.signatures)) > 1)
-        written = list(self._settled())
-        order, unfolded = (self.order, []) if self.order else playing_order([measure.signs for measure in written])
-        played = [written[index] for index in order] if repeats else written
-        limits.check_bars(sum(measure.length / measure.metre.bar for measure in played if measure.metre) - 1)
-        limits.check_notes(sum(not head.ends_tie for measure in played for head in measure.heads))
-        remarks += unfolded + [PLAYED_OUT] * (len(played) > len(written))
-        score, lines = _perform([measure for measure in played if measure.length])
-        limits.check_length(score, max(note.end for line in lines.values() for note in line))
-        arranged, separated = self._voices(lines)
-        score = replace(score, title=self.title, remarks=(*remarks, *separated)).with_voices(arranged)
-        return replace(score, key=self.key or estimate_key(score, next(iter(self.signatures), None)))
+        remarks += unfolded * repeats + [PLAYED_OUT] * (len(order) > len(set(order)))
+        title, composer, lyricist, rights = (self.credits.get(name, "") for name in CREDITS)
+        score = replace(score, title=title, composer=composer, lyricist=lyricist, rights=rights)
+        score = replace(score, stanzas=tuple(self.stanzas), remarks=tuple(remarks))
+        return self._with_key(self._with_voices(with_tidy_texts(score), lines))
 
     def _settled(self) -> Iterator[Measure]:
         """Each measure with the metre and tempo that hold in it, so that a repeat can jump to it."""
         metre = next((measure.metre for measure in self.measures if measure.metre), None) or self._usual_metre()
-        speed = next((measure.tempos[0] for measure in self.measures if measure.tempos), Tempo()).quarters_per_minute
+        tempo = next((measure.tempos[0] for measure in self.measures if measure.tempos), Tempo())
+        tempo = Tempo(tempo.quarters_per_minute)
         for measure in self.measures:
             metre, tempos = measure.metre or metre, sorted(measure.tempos, key=lambda tempo: tempo.start)
-            yield replace(measure, metre=metre, tempos=[Tempo(speed), *tempos])
-            speed = tempos[-1].quarters_per_minute if tempos else speed
+            yield Measure(measure.length, measure.heads, metre, [tempo, *tempos], measure.signs, measure.marks)
+            tempo = Tempo(tempos[-1].quarters_per_minute) if tempos else tempo
 
     def _usual_metre(self) -> Metre:
         lengths = [measure.length for measure in self.measures if measure.length]
@@ -77,68 +75,19 @@ class Notation:
         is_plausible = len(lengths) > 2 and 1 < bar <= 8 and bar.denominator <= 2
         return Metre(bar.numerator, 4 * bar.denominator) if is_plausible else Metre()
 
-    def _voices(self, lines: dict[Line, list[Note]]) -> tuple[voices.Lines, list[str]]:
-        if self.is_ours and len(lines) <= MAX_VOICES:
-            return [lines[line] for line in sorted(lines)], []
-        parts = [[lines[line] for line in part] for _, part in groupby(sorted(lines), key=lambda line: line[0])]
-        return voices.arrange(parts)
+    def _with_voices(self, score: Score, lines: dict[Line, list[Note]]) -> Score:
+        parts: dict[int, list[list[Note]]] = {}
+        for line in sorted({*lines, *self.silent}):
+            parts.setdefault(line[0], []).append(lines.get(line, []))
+        if self.is_ours and len(parts) <= MAX_VOICES:
+            names = tuple(self.names.get(part, "") for part in parts)
+            return replace(score, names=names if any(names) else ()).with_voices(chain(*own) for own in parts.values())
+        named = [voices.Part(own, self.names.get(part, ""), is_placed=self.is_placed) for part, own in parts.items()]
+        return voices.arrange(score, named)
 
-
-PLAYED_OUT = "Repeats are played out, and bars are numbered as played."
-ONE_KEY = "The key signature changes; the first holds throughout, and the rest is written with accidentals."
-
-
-def left_out(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s were' if count > 1 else ' was'} left out."
-
-
-def _perform(measures: list[Measure]) -> tuple[Score, dict[Line, list[Note]]]:
-    """A score without notes, and its notes. Short measures add up to a bar if they can, or else cut it short."""
-    pickup, metre = _opening(measures)
-    time = filled = -pickup % metre.bar
-    metres, tempos, tied = [metre], {Fraction(0): measures[0].tempos[0].quarters_per_minute}, _TiedLines()
-    for measure in measures:
-        metre = metres[0] if pickup and measure is measures[0] else measure.metre or metre
-        if metre[:2] != metres[-1][:2] or (filled and filled + measure.length > metre.bar):
-            metres.append(metre._replace(start=time))
-            filled = Fraction(0)
-        for speed, offset in measure.tempos:
-            if speed != next(reversed(tempos.values())):
-                tempos[time + offset if tied.lines or offset else Fraction(0)] = speed
-        for head in measure.heads:
-            tied.add(head, time)
-        time, filled = time + measure.length, (filled + measure.length) % metre.bar
-    speeds = tuple(Tempo(speed, start) for start, speed in sorted(tempos.items()))
-    return Score((), metres=tuple(metres), tempos=speeds, pickup=pickup), tied.lines
-
-
-def _opening(measures: list[Measure]) -> tuple[Fraction, Metre]:
-    """The upbeat, which some programs write in a small metre of its own, and the first metre."""
-    first, second = ((measure.metre or Metre()) for measure in (measures[0], measures[len(measures) > 1]))
-    metre = second if first.bar < second.bar / 2 else first
-    return measures[0].length if len(measures) > 1 and measures[0].length < metre.bar else Fraction(0), metre
-
-
-class _TiedLines:
-    """Gathers heads into notes. A tie may lead into another voice of its part."""
-
-    def __init__(self) -> None:
-        self.lines: dict[Line, list[Note]] = defaultdict(list)
-        self.waiting: dict[tuple[int, int, Fraction], list[tuple[Line, int]]] = {}
-
-    def add(self, head: Head, barline: Fraction) -> None:
-        line, note = head.line, head.note._replace(start=barline + head.note.start)
-        waiting = self.waiting.get((line[0], note.pitch, note.start), [])
-        found = [tie for tie in waiting if tie[0] == line] or (waiting if head.ends_tie else [])
-        if found:
-            line, index = found[0]
-            waiting.remove(found[0])
-            held = self.lines[line][index]
-            self.lines[line][index] = held._replace(
-                length=held.length + note.length, fermata=held.fermata or note.fermata
-            )
-        else:
-            index = len(self.lines[line])
-            self.lines[line].append(note)
-        if head.starts_tie:
-            self.waiting.setdefault((line[0], note.pitch, note.end), []).append((line, index))
+    def _with_key(self, score: Score) -> Score:
+        if self.key:
+            return replace(score, key=self.key)
+        signature = next(iter(self.signatures), None)
+        key = estimate_key(score, signature)
+        return replace(score, key=key, remarks=score.remarks + (KEY_GUESSED,) * (key.sharps != signature))

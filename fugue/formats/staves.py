@@ -1,10 +1,12 @@
 """Which voices share a staff, and under which clef."""
 
+from dataclasses import replace
 from statistics import median
 from typing import NamedTuple
 
 from fugue.errors import FugueError
-from fugue.score import Score
+from fugue.score import Note, Score, Syllable
+from fugue.words import verses
 
 LAYOUTS = {"open": "Open score", "clefs": "Open score with C clefs", "keyboard": "Two staves", "organ": "Organ"}
 MIDDLE_C = 60
@@ -34,12 +36,37 @@ def lay_out(score: Score, layout: str) -> list[Part]:
     if layout not in LAYOUTS:
         raise FugueError(f"there is no layout called {layout!r}; use one of {', '.join(LAYOUTS)}")
     heights, last = _heights(score), len(score.voices) - 1
+    if layout == "keyboard" and has_words(score):  # As in a hymnal, where no barline runs through the words.
+        return [Part("", (staff,)) for staff in _hands(heights) if staff.voices]
     if layout == "keyboard" or (layout == "organ" and last < 2):
         return [Part("Keyboard", _hands(heights))]
     if layout == "organ":
         return [Part("Manual", _hands(heights[:-1])), Part("Pedal", (Staff(BASS, (last,)),))]
     clefs = [_clef(height, layout, voice, last) for voice, height in enumerate(heights)]
     return [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(score.voice_names)]
+
+
+def has_words(score: Score) -> bool:
+    return any(note.words for note in score.notes)
+
+
+def with_words_apart(score: Score, layout: str) -> Score:
+    """For the page: a voice's words go under those of the voices above it on its staff, or not at all if the same."""
+    voices = list(score.voices)
+    for staff in (staff for part in lay_out(score, layout) for staff in part.staves) if has_words(score) else ():
+        shown: list[dict[int, str]] = []
+        for voice in staff.voices:
+            own, above = verses(voices[voice]), sum(max(each, default=0) for each in shown)
+            if above:
+                voices[voice] = tuple(
+                    note._replace(words=_lowered(note, above) * (own not in shown)) for note in voices[voice]
+                )
+            shown += [own] * (own not in shown)
+    return replace(score, voices=tuple(voices))
+
+
+def _lowered(note: Note, lines: int) -> tuple[Syllable, ...]:
+    return tuple(syllable._replace(verse=syllable.verse + lines) for syllable in note.words)
 
 
 def _heights(score: Score) -> list[float]:

@@ -12,8 +12,9 @@ import numpy as np
 from fugue.analysis.key import estimate_key
 from fugue.errors import FugueError
 from fugue.formats import limits
+from fugue.formats.notation import KEY_GUESSED
 from fugue.formats.text import decode
-from fugue.formats.voices import top_first
+from fugue.formats.voices import Part, arrange
 from fugue.grid import REST, SIXTEENTH, Grid
 from fugue.score import MAX_VOICES, Note, Score
 
@@ -26,6 +27,9 @@ Row = tuple[int, list[str]]  # The number of its line, and its cells.
 
 
 def write(score: Score, separator: str = "\t") -> bytes:
+    limits.check_bars(score.end / 4)
+    for note in score.notes:
+        limits.check_pitch(note.pitch)
     rows = Grid.of(score, SIXTEENTH).pitch.tolist()
     return "".join(separator.join(map(str, row)) + "\n" for row in rows).encode()
 
@@ -38,7 +42,8 @@ def losses(score: Score) -> list[str]:
     grid = Grid.of(score, SIXTEENTH)
     kept = np.count_nonzero((np.diff(grid.pitch, axis=0, prepend=REST) != 0) & (grid.pitch != REST))
     lost = sum(map(len, score.voices)) - kept
-    return [f"The table loses {lost} notes that repeat a pitch, fill out a chord or fall between rows."] * bool(lost)
+    remarks = [f"The table loses {lost} notes that repeat a pitch, fill out a chord or fall between rows."] * bool(lost)
+    return remarks + ["The table loses the words."] * any(note.words for note in score.notes)
 
 
 def read(data: bytes, repeats: bool = True) -> Score:
@@ -46,15 +51,16 @@ def read(data: bytes, repeats: bool = True) -> Score:
     limits.check_bars(len(rows) / 16)
     columns = [column for column in _columns(rows) if any(map(NUMBER.fullmatch, column)) and not _counts_rows(column)]
     lines = [line for line, _ in rows]
-    voices = [notes for column in columns if (notes := _notes(list(map(_pitch, lines, column))))]
-    if not voices:
+    voices = [_notes(list(map(_pitch, lines, column))) for column in columns]
+    voices = voices if len(voices) <= MAX_VOICES else [voice for voice in voices if voice]
+    if not any(voices):
         raise FugueError("the table has no pitched notes")
     if len(voices) > MAX_VOICES:
         raise FugueError(f"the table has {len(voices)} columns of pitches, over the limit of {MAX_VOICES} voices")
     limits.check_notes(sum(map(len, voices)))
-    remarks = [REMARK] + ["Empty cells were read as rests."] * any("" in column for column in columns)
+    remarks = [REMARK, KEY_GUESSED] + ["Empty cells were read as rests."] * any("" in column for column in columns)
     remarks += ["Columns without pitches were left out."] * (len(voices) < len(rows[0][1]))
-    score = Score((), remarks=tuple(remarks)).with_voices(top_first(voices))
+    score = arrange(Score((), remarks=tuple(remarks)), [Part([voice]) for voice in voices])
     return replace(score, key=estimate_key(score))
 
 

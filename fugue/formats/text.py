@@ -1,7 +1,48 @@
-"""Text files as editors and spreadsheets save them."""
+"""Text as files hold it."""
 
-from json import detect_encoding
+import re
+from dataclasses import replace
+from math import inf
+from unicodedata import normalize
+
+from fugue.formats import limits
+from fugue.score import Score
+
+# Left to choose among all encodings, the detector takes a lone å or à for Czech.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1", "utf_16_le"]
+UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def decode(data: bytes) -> str:
-    return data.decode(detect_encoding(data), "replace")
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False).best())
+
+
+def one_line(text: str) -> str:
+    """With single spaces, and without the characters that neither XML nor a terminal can take."""
+    return normalize("NFC", UNWRITABLE.sub("", " ".join(text.split()))).strip()
+
+
+def tidy_lines(text: str) -> str:
+    return "\n".join(filter(None, map(one_line, text.splitlines())))
+
+
+def with_tidy_texts(score: Score) -> Score:
+    def credit(text: str) -> str:
+        return tidy_lines(text)[: limits.MAX_CREDIT].strip()
+
+    score = replace(
+        score, composer=credit(score.composer), lyricist=credit(score.lyricist), rights=credit(score.rights)
+    )
+    stanzas = tuple(filter(None, map(tidy_lines, score.stanzas)))
+    limits.check_stanzas(sum(map(len, stanzas)))
+    return replace(score, title=one_line(score.title)[: limits.MAX_TITLE].strip(), stanzas=stanzas)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"
+
+
+def left_out(count: int, thing: str) -> str:
+    return f"{counted(count, thing)} {'were' if count > 1 else 'was'} left out."

@@ -6,9 +6,11 @@ from fractions import Fraction
 
 from fugue.errors import FugueError
 from fugue.formats import abc, limits
-from fugue.formats.notation import Head, Measure, Notation
+from fugue.formats.measures import Head, Measure
+from fugue.formats.notation import Notation
 from fugue.formats.spelling import SEMITONES, spell, written
-from fugue.score import Key, Metre, Note, Score, Tempo
+from fugue.formats.text import decode
+from fugue.score import MODES, Key, Metre, Note, Score, Tempo
 
 ALTERS = {"": 0, "n": 0, "♮": 0, "#": 1, "♯": 1, "##": 2, "x": 2, "b": -1, "♭": -1, "bb": -2}
 LENGTHS = {"w": "4", "h": "2", "q": "1", "e": "1/2", "s": "1/4"}
@@ -16,7 +18,8 @@ PITCH = r"(?P<letter>[A-Ga-g])(?P<accidental>##|bb|[#b♯♭♮nx]?)(?P<octave>\
 LENGTH = r"(?::(?P<number>\d{0,3}\.\d{1,4}|\d{1,3}(?:/[1-9]\d?)?)|:?(?P<value>[whqes]))(?P<dots>\.{0,2})"
 NOTE = re.compile(rf"(?:{PITCH}|(?P<rest>(?i:rest|r|z)))(?:{LENGTH})?(?P<marks>[~^]{{0,2}})")
 HEADING = re.compile(
-    r"[\s,]*(?:(?P<metre>\d+/\d+)|(?:key:? *)?(?P<key>[a-g][ -]?(?:[#b♯♭]|sharp|flat)? ?(?:major|minor))"
+    r"[\s,]*(?:(?P<metre>\d+/\d+)"
+    rf"|(?:key:? *)?(?P<key>[a-g][ -]?(?:[#b♯♭]|sharp|flat)? ?(?:{'|'.join(MODES)}))"
     r"|tempo[ :=]*(?P<tempo>\d{1,3}))",
     re.IGNORECASE,
 )
@@ -24,7 +27,7 @@ WIDEST_LEAP = 19  # Beyond it, a digit was probably meant as a length.
 
 
 def read(data: bytes, repeats: bool = True) -> Score:
-    return parse_melody(data.decode("utf-8-sig", "replace"), repeats)
+    return parse_melody(decode(data), repeats)
 
 
 def parse_melody(text: str, repeats: bool = True) -> Score:

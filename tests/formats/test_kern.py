@@ -57,3 +57,8 @@ def test_a_short_bar_in_the_middle_keeps_the_later_barlines_right():
 def test_the_corpus_edition_agrees_with_the_built_in_one(shared):
     ours, theirs = formats.load("contrapunctus-14"), formats.load(shared / "corpus/art-of-fugue/aof19.krn")
     assert sum(len(set(a) & set(b)) for a, b in zip(bare(ours), bare(theirs), strict=True)) == 2613
+
+
+def test_an_added_spine_sounds_and_a_silent_one_is_a_voice():
+    score = kern("**kern\t**kern", "1r\t1e", "*\t*+", "*\t*\t**kern", "=\t=\t=", "1r\t1f\t1cc", "*-\t*-\t*-")
+    assert bare(score) == [[(4, 4, 72)], [(0, 4, 64), (4, 4, 65)], []]

@@ -9,6 +9,8 @@ from hypothesis import given
 
 from fugue import formats
 from fugue.errors import FugueError
+from fugue.formats.corrections import correct
+from fugue.formats.upbeat import UPBEAT_GUESSED
 from fugue.score import Metre, Score, Tempo
 from tests.formats.music import bare, line, midi_file, pitches, scores
 
@@ -37,7 +39,7 @@ def test_exact_staccato_and_quintuplets_are_not_tidied():
     notes = [(0, 60, 60), (480, 420, 62), *((960 + 96 * step, 96, 64 + step) for step in range(5))]
     score = read(notes)
     assert bare(score) == [[(Fraction(start, 480), Fraction(length, 480), pitch) for start, length, pitch in notes]]
-    assert not score.remarks
+    assert not any("tidied" in remark for remark in score.remarks)
 
 
 @pytest.mark.parametrize(("jitter", "gate"), [(0, 0.8), (0, 0.9), (12, 0.95), (20, 1.03)])
@@ -83,3 +85,45 @@ def test_a_range_of_bars_starts_on_its_barline_at_its_tempo():
     score = replace(Score((line((6, 60), (6, 62)),)), tempos=(Tempo(100), Tempo(50, Fraction(2))))
     part = formats.read(formats.encode(score, ".mid", bars=(2, 2)), "part.mid")
     assert (bare(part), part.tempos) == ([[(0, 2, 60), (2, 2, 62)]], (Tempo(50),))
+
+
+def raw(*events):
+    track = bytes.fromhex(" ".join(events) + " 00 ff2f00")
+    return formats.read(b"MThd\0\0\0\6\0\0\0\1\0\x60MTrk" + len(track).to_bytes(4) + track, "piece.mid")
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        "00 9043 40  60 8043 00  00 c0 28  00 9045 40  60 8045 00  00 9043 40  60 8043 00",  # A change of program.
+        "00 9043 40  60 43 00  00 f0 03 7e7f f7  00 45 40  60 45 00  00 43 40  60 43 00",  # Status runs over a message.
+        "00 9043 40  60 43 00  00 45 40  60 45 00  00 43 40",  # The last note never ends.
+        "00 9043 40  60 45 40  60 45 00  00 43 40  60 43 00",  # Nor does the first, whose pitch comes again.
+    ],
+)
+def test_no_note_is_lost_to_a_quirk_of_the_file(events):
+    assert bare(raw(events)) == [[(0, 1, 67), (1, 1, 69), (2, 1, 67)]]
+
+
+def test_an_upbeat_is_estimated_and_said_to_be_a_guess():
+    tune = line((1, 62), (2, 67), (1, 69), (2, 71), (1, 69), (1, 67), (1, 69), (1, 66), (2, 67))
+    score = read([(int(480 * n.start), int(480 * n.length), n.pitch) for n in tune], metres=[(0, 3, 4)])
+    assert (score.pickup, score.voices[0][1].start, UPBEAT_GUESSED in score.remarks) == (1, 3, True)
+    overruled = correct(score, upbeat="0")
+    assert (overruled.voices[0][0].start, UPBEAT_GUESSED in overruled.remarks) == (0, False)
+
+
+@pytest.mark.parametrize("name", [name for name in formats.library.names() if not name.startswith("chorale")])
+def test_no_upbeat_is_invented_for_a_fugue(name):
+    fugue = formats.load(name)
+    notes = [(int(480 * n.start), int(480 * n.length), n.pitch) for n in fugue.before(64).notes]
+    assert UPBEAT_GUESSED not in read(notes, metres=[(0, *fugue.metres[0][:2])]).remarks
+
+
+def test_named_tracks_keep_their_order_and_a_singer_who_waits_is_a_voice():
+    midi = pretty_midi.PrettyMIDI()
+    for name, heard in ("Alto", [60]), ("Tenor", [64]), ("Bass", []), ("Words by me", []):
+        midi.instruments.append(pretty_midi.Instrument(0, name=name))
+        midi.instruments[-1].notes += [pretty_midi.Note(80, pitch, 0, 1) for pitch in heard]
+    score = formats.load(midi)
+    assert (score.names, pitches(score)) == (("Alto", "Tenor", "Bass"), [[60], [64], []])

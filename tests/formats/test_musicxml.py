@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from fugue import formats
 from fugue.formats.staves import LAYOUTS
-from fugue.score import Key, Metre, Note, Score, Tempo
+from fugue.score import Key, Metre, Note, Score, Syllable, Tempo
 from tests.formats.music import bare, line, pitches, scores
 
 C_MAJOR = Key()
@@ -168,3 +168,78 @@ def test_what_is_left_out_is_said():
 def test_a_transposing_instrument_is_spelled_as_it_sounds():
     horn = "<divisions>1</divisions><transpose><diatonic>-4</diatonic><chromatic>-7</chromatic></transpose>"
     assert read(note("F"), attributes=horn).voices[0][0][2:4] == (58, -1)
+
+
+def on(staff, voice):
+    return f"<voice>{voice}</voice><staff>{staff}</staff>"
+
+
+@pytest.mark.parametrize(
+    ("setting", "lower", "expected"),
+    [
+        (
+            '<clef number="1"><sign>G</sign></clef><clef number="2"><sign>TAB</sign></clef>',
+            note("G", 4, on(2, 5)),
+            [[67]],
+        ),
+        ('<clef number="2"><sign>percussion</sign></clef>', note("E", 4, on(2, 5)), [[67]]),
+        ('<transpose number="2"><chromatic>-2</chromatic></transpose>', note("E", 4, on(2, 5)), [[67], [62]]),
+        ("", f"<note><rest/><duration>4</duration>{on(2, 5)}</note>", [[67], []]),
+    ],
+    ids=["tablature", "drums", "transposing", "silent"],
+)
+def test_what_is_said_of_a_staff_holds_for_that_staff(setting, lower, expected):
+    bar = note("G", 4, on(1, 1)) + "<backup><duration>4</duration></backup>" + lower
+    assert pitches(read(bar, attributes=f"<divisions>1</divisions>{setting}")) == expected
+
+
+def words(text):
+    return f"<direction><direction-type><words>{text}</words></direction-type></direction>"
+
+
+CLOSE = '<barline><repeat direction="backward" {}/></barline>'
+
+
+@pytest.mark.parametrize(
+    ("bars", "played"),
+    [
+        (["{}" + CLOSE.format('after-jump="yes"'), "{}" + words("Fine"), '{}<sound dacapo="yes"/>'], "CCDECCD"),
+        (["{}" + CLOSE.format(""), '{}<sound fine="yes"/>', "{}" + words("D.C. al Fine")], "CCDECD"),
+        (["{}", '<sound forward-repeat="yes"/>{}', "{}" + CLOSE.format("")], "CDEDE"),
+        (['{}<barline segno="a"/>', "{}", '{}<sound dalsegno="a"/>'], "CDEDE"),
+        (["{}", '<barline location="left"><segno/></barline>{}', "{}" + words("D.S.")], "CDEDE"),
+    ],
+)
+def test_jumps_however_they_are_written(bars, played):
+    score = read(*(bar.format(note(step)) for bar, step in zip(bars, "CDE", strict=True)))
+    assert "".join("C_D_E"[pitch - 60] for pitch in pitches(score)[0]) == played
+
+
+def test_late_divisions_a_fermata_on_the_barline_and_a_mode():
+    late = "<attributes><divisions>6</divisions><key><fifths>0</fifths><mode>lydian</mode></key></attributes>"
+    score = read(note("F", 24) + late + "<barline><fermata/></barline>", note("G", 24), attributes="")
+    assert ([(each.length, each.fermata) for each in score.notes], str(score.key)) == (
+        [(4, True), (4, False)],
+        "F lydian",
+    )
+
+
+def test_a_singer_keeps_her_line_and_name_over_a_piano():
+    lyric = '<lyric number="part1verse2"><syllabic>single</syllabic><text>the</text><elision/><text>end</text></lyric>'
+    parts = {"Mezzo": note("D", 4, lyric), "Piano": note("C") + note("G", 4, "<chord/>")}
+    text = (
+        "<score-partwise><credit><credit-type>title</credit-type><credit-words>Lied</credit-words></credit><part-list>"
+    )
+    text += "".join(f'<score-part id="{name}"><part-name>{name}</part-name></score-part>' for name in parts)
+    text += "</part-list>" + "".join(
+        f'<part id="{name}"><measure>{bar}</measure></part>' for name, bar in parts.items()
+    )
+    score = formats.read(f"{text}</score-partwise>".encode(), "a.xml")
+    assert (score.title, score.names[:2], pitches(score)) == ("Lied", ("Mezzo", "Piano 1"), [[62], [67], [60]])
+    assert score.voices[0][0].words == (Syllable("the end", 2),)
+
+
+def test_what_was_added_to_a_piece_at_the_limits_can_be_read():
+    score = Score((line((4, 5), (4 * 2000, None), (4, 60)),))
+    for suffix in ".mid", ".musicxml":
+        assert bare(formats.read(formats.encode(score, suffix), f"a{suffix}")) == bare(score)

@@ -68,6 +68,6 @@ def test_a_port_in_use_is_named(capsys):
 def test_help_imports_no_heavy_library():
     script = "import sys, contextlib, fugue.cli\nwith contextlib.suppress(SystemExit): fugue.cli.main(['--help'])\n"
     output = subprocess.check_output([sys.executable, "-c", script + "print(*sys.modules)"], cwd=ROOT, text=True)
-    heavy = {"numpy", "scipy", "sklearn", "numba", "streamlit", "plotly", "verovio", "symusic", "torch"}
+    heavy = {"numpy", "scipy", "sklearn", "numba", "streamlit", "plotly", "verovio", "pretty_midi", "torch"}
     assert "studio" in output.split()
     assert not heavy & set(output.splitlines()[-1].split())

@@ -1,0 +1,120 @@
+"""What stands by the notes in MusicXML: syllables, chord symbols and figures, in both directions."""
+
+import re
+from fractions import Fraction
+from html import escape
+from xml.etree.ElementTree import Element
+
+from fugue.formats import limits
+from fugue.formats.symbols import FIGURE, QUALITIES
+from fugue.formats.text import one_line
+from fugue.score import ChordSymbol, Syllable
+from fugue.words import joined
+
+SIGNS = {"sharp": "#", "flat": "b", "natural": "n", "double-sharp": "##", "sharp-sharp": "##", "flat-flat": "bb"}
+SIGN_NAMES = {sign: name for name, sign in reversed(SIGNS.items())}
+STROKES = {"slash", "backslash", "back-slash", "cross", "plus", "vertical"}
+OTHER_SPELLINGS = {"min": "m", "M7": "maj7", "Maj7": "maj7", "-": "m", "o": "dim", "°": "dim", "+": "aug", "ø": "m7b5"}
+_DEGREE = (
+    '<degree print-object="no"><degree-value>{}</degree-value><degree-alter>{}</degree-alter>'
+    "<degree-type>{}</degree-type></degree>"
+)
+
+
+def text(words: str) -> str:
+    return escape(one_line(words))
+
+
+def read_words(lyrics: list[Element]) -> tuple[Syllable, ...]:
+    found: list[Syllable] = []
+    for lyric in lyrics:
+        pieces = (
+            " " if each.tag == "elision" else each.text or "" for each in lyric if each.tag in ("text", "elision")
+        )
+        words, number = one_line("".join(pieces)), re.search(r"(\d{1,3})\D*$", lyric.get("number", ""))
+        verse = max(int(number[1]), 1) if number else 1
+        while any(each.verse == verse for each in found):
+            verse += 1
+        limits.check_words(verse, words)
+        hyphen = [each.text for each in lyric.iter("syllabic")][-1:] in (["begin"], ["middle"])
+        found += [Syllable(words, verse, hyphen, not hyphen and lyric.find("extend") is not None)] * bool(words)
+    return joined((), found)
+
+
+def write_syllable(syllable: Syllable, is_within_word: bool) -> str:
+    kind = (("single", "begin"), ("end", "middle"))[is_within_word][syllable.hyphen]
+    words = f"<syllabic>{kind}</syllabic><text>{text(syllable.text)}</text>{'<extend/>' * syllable.held}"
+    return f'<lyric number="{syllable.verse}">{words}</lyric>'
+
+
+def read_chord(harmony: Element, start: Fraction, is_ours: bool) -> ChordSymbol | None:
+    """None for a Roman numeral. Our own files keep the quality as the user wrote it."""
+
+    def name(part: str) -> str:
+        step, alter = (harmony.findtext(f"{part}/{part}-{tag}", "").strip() for tag in ("step", "alter"))
+        return step + _sign(alter) if re.fullmatch("[A-G]", step) else ""
+
+    kind = harmony.findtext("kind", "").strip()
+    if kind == "none":
+        return ChordSymbol(start, "")
+    shown = next((each.get("text", "") for each in harmony.iter("kind")), "")
+    quality = shown if is_ours else QUALITIES.get(kind, shown) + "".join(map(_degree, harmony.iter("degree")))
+    return ChordSymbol(start, name("root"), one_line(quality)[:40], name("bass")) if name("root") else None
+
+
+def write_chord(chord: ChordSymbol, details: str) -> str:
+    def note(part: str, name: str) -> str:
+        alter = name.count("#") - name.count("b")
+        sign = f"<{part}-alter>{alter}</{part}-alter>" * bool(alter)
+        return name and f"<{part}><{part}-step>{text(name[0])}</{part}-step>{sign}</{part}>"
+
+    if not chord.root:
+        root = '<root><root-step text="">C</root-step></root>'
+        return f'<harmony>{root}<kind text="N.C.">none</kind>{details}</harmony>'
+    kind, degrees = _kind(chord.quality)
+    quality = f'<kind text="{text(chord.quality)}">{kind}</kind>'
+    return f"<harmony>{note('root', chord.root)}{quality}{note('bass', chord.bass)}{degrees}{details}</harmony>"
+
+
+def read_figures(element: Element) -> tuple[str, ...]:
+    def figure(each: Element) -> str:
+        prefix, number, suffix = (each.findtext(tag, "").strip() for tag in ("prefix", "figure-number", "suffix"))
+        written = (SIGNS.get(prefix) or SIGNS.get(suffix, "")) + "".join(re.findall(r"\d", number)[:2])
+        return written + "+" * bool({prefix, suffix} & STROKES) or "_" * (each.find("extend") is not None)
+
+    stack = tuple(map(figure, element.findall("figure")[:9]))
+    return tuple(filter(None, stack))
+
+
+def write_figures(stack: tuple[str, ...], duration: int | None) -> str:
+    def figure(each: str) -> str:
+        if not (found := FIGURE.fullmatch(each)):
+            return "<figure><extend/></figure>"
+        prefix = found[1] and f"<prefix>{SIGN_NAMES[found[1]]}</prefix>"
+        number = found[2] and f"<figure-number>{found[2]}</figure-number>"
+        return f"<figure>{prefix}{number}{found[3] and '<suffix>plus</suffix>'}</figure>"
+
+    length = f"<duration>{duration}</duration>" if duration else ""
+    return f"<figured-bass>{''.join(map(figure, stack)) or '<figure/>'}{length}</figured-bass>"
+
+
+def _kind(quality: str) -> tuple[str, str]:
+    """MusicXML's name for the start of a quality, and elements for the degrees in the rest of it."""
+    usual = re.sub("^(?:" + "|".join(map(re.escape, OTHER_SPELLINGS)) + ")", lambda m: OTHER_SPELLINGS[m[0]], quality)
+    usual = re.sub(r"sus(?!\d)", "sus4", usual)
+    kind = max((kind for kind in QUALITIES if usual.startswith(QUALITIES[kind])), key=lambda kind: len(QUALITIES[kind]))
+    degrees = [
+        (value, {"#": 1, "b": -1}.get(sign, 0), "alter" if value == "5" else "add")
+        for sign, value in re.findall(r"(add|sus|[#b])(\d+)", usual.removeprefix(QUALITIES[kind]))
+    ]
+    return kind, "".join(_DEGREE.format(*degree) for degree in degrees)
+
+
+def _sign(alter: str) -> str:
+    sharps = max(-2, min(2, round(float(alter or 0))))
+    return "#" * sharps + "b" * -sharps
+
+
+def _degree(degree: Element) -> str:
+    value, alter, kind = (degree.findtext(f"degree-{tag}", "").strip() for tag in ("value", "alter", "type"))
+    return ("no" if kind == "subtract" else _sign(alter) or "add" * (kind == "add")) + value
