@@ -16,6 +16,7 @@ VOICE_APART = 2**32  # The voices lie end to end on one axis, so far apart that 
 SCALE_STEPS = np.array([0, 1, 1, 2, 2, 3, 3.5, 4, 5, 5, 6, 6])  # By semitones; the tritone is a fourth or a fifth.
 HEAD = 4  # Intervals that rule out most places before the rest are compared.
 HEAD_ERRORS = 2.5
+BLOCK = 2**14  # Notes compared at once, which then stay in the processor's cache.
 # What each kind of difference counts as; a note out of time counts 1.
 SEMITONE_OFF, TONAL, OCTAVE_OFF, ORNAMENT, STEP_OFF, WRONG = 0.15, 0.3, 0.5, 0.5, 0.6, 1.2
 
@@ -77,8 +78,14 @@ def match(
     """
     firsts = np.arange(len(lines) - 1) if among is None else among[among < len(lines) - 1]
     firsts = firsts[lines.voice[firsts] == lines.voice[firsts + 1]]
-    head = _compare(melody[: HEAD + 1], lines, firsts, inverted, stretch)
-    return _compare(melody, lines, firsts[head.errors[:, -1] <= HEAD_ERRORS], inverted, stretch)
+    head = _in_blocks(melody[: HEAD + 1], lines, firsts, inverted, stretch)
+    return _in_blocks(melody, lines, firsts[head.errors[:, -1] <= HEAD_ERRORS], inverted, stretch)
+
+
+def _in_blocks(melody: Lines, lines: Lines, firsts: np.ndarray, inverted: bool, stretch: float) -> Matches:
+    blocks = np.array_split(firsts, 1 + len(firsts) * len(melody) // BLOCK)
+    found = [_compare(melody, lines, block, inverted, stretch) for block in blocks]
+    return Matches(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _compare(melody: Lines, lines: Lines, firsts: np.ndarray, inverted: bool, stretch: float) -> Matches:

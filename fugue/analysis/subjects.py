@@ -6,8 +6,9 @@ is not heard in the first exposition and then gets an exposition of its own.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -19,7 +20,11 @@ Form = Literal["real", "tonal", "inverted", "augmented", "diminished"]
 
 NAMES = ("I", "II", "III", "IV", "V", "VI")
 FEWEST_NOTES, MOST_NOTES = 4, 80
-LONGEST_EXPOSITION = 64  # In bars.
+LONGEST_EXPOSITION, LATEST_ANSWER = 64, 12  # In bars.
+TELLING_NOTES = 8  # Openings that agree in so many notes are tried only once.
+MOST_TRIALS = (
+    32  # Of openings as further subjects. Each is sought in the whole piece, so the work grows only with that.
+)
 FORMS: dict[Form, tuple[bool, float]] = {
     "real": (False, 1),
     "inverted": (True, 1),
@@ -77,25 +82,42 @@ def _discover(score: Score, lines: Lines) -> Iterator[Lines]:
     yield first
     known = [_statements(first, lines), _statements(first, lines, inverted=True)]
     exposed = lines.time[known[0][: max(len(score.voices), 4), -1]].max()
-    for row in openings.tolist():
-        if lines.time[row] <= exposed or any(((rows[:, 0] <= row) & (row < rows[:, -1])).any() for rows in known):
-            continue
-        melody = _subject_at(row, score, lines) if _is_taken_up(row, openings, score, lines) else None
+    inside, times = _inside(known, lines), lines.time[openings]
+    fresh = (row for row in _distinct(openings[times > exposed], lines) if not inside[row])
+    for row in islice((row for row in fresh if _is_taken_up(row, openings, times, score, lines)), MOST_TRIALS):
+        melody = _subject_at(row, score, lines)
         if melody and _is_new_subject(rows := _statements(melody, lines), known, exposed, score, lines):
             known += [rows, _statements(melody, lines, inverted=True)]
+            inside[:] = _inside(known, lines)
             earliest = rows[0]
             yield lines[earliest[0] : earliest[-1] + 1] if (np.diff(earliest) == 1).all() else melody
 
 
-def _is_taken_up(row: int, openings: np.ndarray, score: Score, lines: Lines) -> bool:
-    """A quick test: do other phrases soon start like this one?"""
-    head, later = lines[row : row + FEWEST_NOTES + 1], lines.time[openings] - lines.time[row]
+def _distinct(openings: np.ndarray, lines: Lines) -> Iterable[int]:
+    """Of those that begin alike, the first."""
+    shapes: dict[tuple[bytes, bytes], int] = {}
+    for row in openings.tolist():
+        pitch, start = lines.pitch[row : row + TELLING_NOTES], lines.start[row : row + TELLING_NOTES]
+        shapes.setdefault(((pitch - pitch[0]).tobytes(), (start - start[0]).tobytes()), row)
+    return shapes.values()
+
+
+def _inside(known: list[np.ndarray], lines: Lines) -> np.ndarray:
+    """Which rows lie in one of these statements, before its last note."""
+    firsts, lasts = (np.concatenate([rows[:, end] for rows in known]) for end in (0, -1))
+    return (np.bincount(firsts, minlength=len(lines)) - np.bincount(lasts, minlength=len(lines))).cumsum() > 0
+
+
+def _is_taken_up(row: int, openings: np.ndarray, times: np.ndarray, score: Score, lines: Lines) -> bool:
+    """A quick test: do phrases of other voices soon start like this one? `times` are those of the openings."""
+    head, bar = lines[row : row + FEWEST_NOTES + 1], TICKS * float(score.metres[0].bar)
     if len(head) <= FEWEST_NOTES or head.voice[0] != head.voice[-1]:
         return False
-    soon = openings[(later > 0) & (later < LONGEST_EXPOSITION * TICKS * float(score.metres[0].bar))]
-    return bool(
-        (match(head, lines, among=soon).errors[:, -1] <= tolerance(len(head))).sum() >= min(len(score.voices), 4) - 2
-    )
+    first, stop = np.searchsorted(times, [lines.time[row] + 1, lines.time[row] + round(LONGEST_EXPOSITION * bar)])
+    rows, errors = match(head, lines, among=openings[first:stop])
+    alike = rows[(errors[:, -1] <= tolerance(len(head))) & (lines.voice[rows[:, 0]] != lines.voice[row]), 0]
+    is_answered = (lines.time[alike] - lines.time[row] <= LATEST_ANSWER * bar).any()
+    return bool(is_answered and len(set(lines.voice[alike])) >= min(len(score.voices), 4) - 2)
 
 
 def _statements(melody: Lines, lines: Lines, *, inverted: bool = False) -> np.ndarray:
@@ -172,12 +194,12 @@ def _entries(subject: Subject, score: Score, lines: Lines, taken: np.ndarray) ->
         return
     bars = (melody.time - melody.time[0]) / (TICKS * float(score.metres[0].bar))
     found = [
-        (-len(rows), errors, form, rows.tolist())
+        (-len(rows), errors, form, rows)
         for form, (inverted, stretch) in FORMS.items()
         if stretch >= 1 or len(melody) > 5  # A few quick notes are anywhere.
         for rows, errors in _heard(match(melody, lines, inverted=inverted, stretch=stretch), bars, form == "real")
     ]
-    for _, _, form, rows in sorted(found):
+    for _, _, form, rows in sorted(found, key=lambda each: (*each[:3], each[3][0])):
         if taken[rows[1] : rows[-1]].any():
             continue
         taken[rows[0] : rows[-1]] = True
@@ -196,12 +218,14 @@ def _heard(matches: Matches, bars: np.ndarray, plain: bool) -> Iterator[tuple[np
     notes = np.arange(1, matches.rows.shape[1] + 1)
     allowed = tolerance(notes) * (1 if plain or bars[-1] > 3 else 0.7)
     enough = ((notes >= 0.8 * len(notes)) & (notes >= 12)) | ((bars >= max(2, bars[-1] / 2)) & (notes >= 6))
-    for rows, errors in zip(*matches, strict=True):
-        but_for_last_note = len(notes) > FEWEST_NOTES and errors[-2] <= 0.6 * allowed[-2] - 0.3 * (len(notes) > 6)
-        if errors[-1] <= allowed[-1] or but_for_last_note:
-            yield rows, float(errors[-1])
-        elif (close := enough & (errors <= 0.6 * allowed) & (np.diff(errors, prepend=0) == 0)).any():
-            yield rows[: notes[close][-1]], float(errors[close][-1])
+    errors = matches.errors
+    but_for_last_note = (len(notes) > FEWEST_NOTES) & (errors[:, -2] <= 0.6 * allowed[-2] - 0.3 * (len(notes) > 6))
+    close = enough & (errors <= 0.6 * allowed) & (np.diff(errors, prepend=0) == 0)
+    lengths = np.where(
+        (errors[:, -1] <= allowed[-1]) | but_for_last_note, len(notes), (notes * close).max(1, initial=0)
+    )
+    for at in np.flatnonzero(lengths).tolist():
+        yield matches.rows[at, : lengths[at]], float(errors[at, lengths[at] - 1])
 
 
 def _is_tonal(pitches: np.ndarray, subject: np.ndarray) -> bool:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fugue import formats
+from fugue.analysis import subjects
 from fugue.analysis.subjects import find_subjects
 from fugue.score import Key, Note, Score
 
@@ -71,3 +72,17 @@ def test_entries_point_at_their_notes(voices):
     score = Score(()).with_voices(voices)
     for entry in find_subjects(score).entries:
         assert score.voices[entry.voice][entry.notes[0]].start == entry.onset
+
+
+def test_a_repetitive_piece_is_searched_no_more_often_for_being_longer(monkeypatch):
+    fugue, searches = formats.load("fugue-c-minor"), []
+    match = subjects.match
+    monkeypatch.setattr(subjects, "match", lambda *given, **named: searches.append(1) or match(*given, **named))
+
+    def count(times):
+        searches.clear()
+        voices = ([n._replace(start=n.start + 124 * k) for k in range(times) for n in voice] for voice in fugue.voices)
+        assert len(find_subjects(fugue.with_voices(voices)).entries) == 8 * times
+        return len(searches)
+
+    assert count(6) == count(3)
