@@ -19,7 +19,7 @@ def add_bass(melody: Score, network: BachProp, *, seed: int | None = None, power
 
     The networks learnt only major keys, so they hear a minor tune in its relative major.
     """
-    tune = melody.with_voices(melody.voices[:1])
+    tune = replace(melody, names=()).with_voices(melody.voices[:1])
     events = Events.of_melody(replace(tune, key=tune.key._replace(minor=False)))
     if not len(events):
         raise FugueError("the melody has no notes")

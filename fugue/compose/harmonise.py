@@ -15,6 +15,7 @@ from fugue.errors import FugueError
 from fugue.grid import REST, Grid
 from fugue.models import registry
 from fugue.score import Key, Note, Score
+from fugue.words import sung, with_words
 
 RANGES = ((60, 81), (53, 74), (48, 69), (36, 64))  # Soprano to bass.
 BASS = 3
@@ -59,7 +60,9 @@ def given_line(melody: Score, voice: int = 0) -> tuple[Note, ...]:
 
 def _canvas(melody: Score, voice: int) -> Canvas:
     line = given_line(melody, voice)
-    given = melody.with_voices(line if part == voice else () for part in range(4))
+    if not any(note.words for note in line):  # It takes the words of a voice that is left out.
+        line = tuple(with_words(line, next(filter(None, map(sung, melody.voices)), [])))
+    given = replace(melody, names=()).with_voices(line if part == voice else () for part in range(4))
     canvas = Canvas.of(given, line[0].start, given.end, [part for part in range(4) if part != voice])
     canvas.style, canvas.closes, canvas.ranges = "chorale", True, _ranges(line, voice)
     canvas.allowed[..., SILENCE] = False

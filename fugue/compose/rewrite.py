@@ -5,13 +5,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import HOLD, SILENCE, Canvas, Progress, only
+from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, Progress, only
 from fugue.compose.harmonise import with_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.grid import REST, Grid, choose_step
 from fugue.score import Note, Score
+from fugue.words import Sung, sung, with_words
 
 
 def rewrite(
@@ -39,7 +40,17 @@ def rewrite(
     for voice, first, end in silences:
         canvas.free[first // step : canvas.at(end), voice] = False
     _follow_original(canvas, Grid.of(score, step, len(canvas.grid) * step), score)
-    return with_fermatas(fill(canvas, settings, progress), score.notes)
+    words = [sung(note for note in notes if not stays(note, v)) for v, notes in enumerate(score.voices)]
+    _strike_syllables(canvas, words)
+    written = with_fermatas(fill(canvas, settings, progress), score.notes)
+    return written.with_voices(map(with_words, written.voices, words))
+
+
+def _strike_syllables(canvas: Canvas, words: Sequence[Sequence[Sung]]) -> None:
+    """A voice gets a note for each of its syllables."""
+    for voice, own in enumerate(words):
+        steps = [time // canvas.grid.step for time, _ in own]
+        canvas.attack[steps, voice], canvas.allowed[steps, voice, SILENCE] = STRIKE, False
 
 
 def _check(score: Score, bars: tuple[int, int], voices: Sequence[int]) -> None:
