@@ -5,10 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from secrets import token_hex
 from shutil import copymode
-
-import platformdirs
 
 from fugue.errors import FugueError
 
@@ -19,11 +16,15 @@ ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.par
 
 def cache_folder() -> Path:
     """For whatever can be computed again. `FUGUE_CACHE` moves it."""
+    import platformdirs
+
     return Path(os.environ.get("FUGUE_CACHE") or platformdirs.user_cache_dir("fugue-studio"))
 
 
 def data_folder() -> Path:
     """For the user's own work. `FUGUE_DATA` moves it."""
+    import platformdirs
+
     return Path(os.environ.get("FUGUE_DATA") or platformdirs.user_data_dir("fugue-studio"))
 
 
@@ -43,7 +44,7 @@ def atomic(path: Path) -> Iterator[Path]:
     The file keeps its mode. A failure to write is an `OSError` that names `path`.
     """
     target = _target(path)
-    scratch = target.with_name(f".{token_hex(8)}{path.suffix}")
+    scratch = target.with_name(f".{os.urandom(8).hex()}{path.suffix}")
     try:
         if obstacle := _obstacle(target):
             raise PermissionError(errno.EACCES, obstacle)

@@ -18,7 +18,11 @@ def sung(notes: Iterable[Note]) -> list[Sung]:
 def with_words(notes: Sequence[Note], words: Iterable[Sung]) -> list[Note]:
     """Give each syllable to the note last struck by its time; in a rest, to the next. The notes are one voice's."""
     notes, starts = list(notes), [note.start for note in notes]
+    struck = {start.as_integer_ratio(): index for index, start in enumerate(starts)}
     for time, syllable in words if notes else ():
+        if (index := struck.get(time.as_integer_ratio())) is not None:
+            notes[index] = notes[index]._replace(words=joined(notes[index].words, [syllable]))
+            continue
         index = bisect_right(starts, time) - 1
         if index < 0 or (notes[index].end <= time and index + 1 < len(notes)):
             index = bisect_right(starts, starts[index + 1]) - 1
@@ -30,9 +34,9 @@ def with_words(notes: Sequence[Note], words: Iterable[Sung]) -> list[Note]:
 
 def joined(words: Iterable[Syllable], more: Iterable[Syllable]) -> tuple[Syllable, ...]:
     """One note's syllables. Those of one verse that fall together are run into one."""
-    found: dict[tuple[Fraction, int], Syllable] = {}
+    found: dict[tuple[Fraction | int, int], Syllable] = {}
     for syllable in (*words, *more):
-        place = syllable.delay, syllable.verse
+        place = syllable.delay or 0, syllable.verse
         if before := found.get(place):
             syllable = syllable._replace(text=before.text + " " * (not before.hyphen) + syllable.text)
         found[place] = syllable

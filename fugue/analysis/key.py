@@ -25,7 +25,8 @@ def estimate_key(score: Score, signature: int | None = None, minor: bool | None 
     order = np.lexsort((pitches, starts))
     notes, classes, weights = [notes[index] for index in order.tolist()], pitches[order] % 12, np.sqrt(lengths[order])
     fit = PROFILES @ (_shares(classes, weights) + 0.3 * _shares(classes[:OPENING_NOTES], weights[:OPENING_NOTES]))
-    fit += 0.2 * (_last_bass(notes) % 12 == TONICS)
+    last_bass = pitches[starts + lengths > starts.max() + 1e-9].min(initial=notes[-1].pitch)
+    fit += 0.2 * (last_bass % 12 == TONICS)
     fit += np.isin((notes[0].pitch - TONICS) % 12, (0, 7)) * (0.05 + 0.1 * _as_subject(score, notes))
     fit += 0.008 * ~IS_MINOR if minor is None else 0.1 * (minor == IS_MINOR)
     if signature is not None:
@@ -50,8 +51,3 @@ def _spelled(key: Key, sharpness: int) -> Key:
 
 def _shares(classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.bincount(classes, weights, 12) / weights.sum()
-
-
-def _last_bass(notes: list[Note]) -> int:
-    last = notes[-1].start
-    return min(note.pitch for note in notes[-64:] if note.end > last)

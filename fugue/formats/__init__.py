@@ -52,7 +52,7 @@ def load(source: str | Path | PrettyMIDI, *, repeats: bool = True) -> Score:
         source.write(written := BytesIO())
         return read(written.getvalue(), "Untitled.mid")
     path = Path(source)
-    if isinstance(source, str) and source in library.names():
+    if isinstance(source, str) and not path.suffix and source in library.names():
         return library.piece(source)
     if not path.exists():
         raise FugueError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import islice
+from math import ceil
 
 from fugue.errors import FugueError
 from fugue.score import MAX_BARS, MAX_QUARTERS, Metre, Score, Tempo
@@ -50,8 +50,9 @@ def check_bars(bars: float | Fraction) -> None:
 
 
 def check_length(score: Score, end: Fraction, room: int = 1) -> None:
-    """Safe for any `end`, however far off."""
-    check_bars(sum(1 for _ in islice(score.bars_until(end), room * MAX_BARS + 1)) / room)
+    stops = [min(metre.start, end) for metre in score.metres[1:]] + [end]
+    bars = (ceil((stop - metre.start) / metre.bar) for metre, stop in zip(score.metres, stops, strict=True))
+    check_bars(sum(max(count, 0) for count in bars) / room)
     if end > room * MAX_QUARTERS:
         raise FugueError(f"the piece is over the limit of {MAX_QUARTERS:,} quarter notes in length")
 

@@ -26,6 +26,9 @@ class Head(NamedTuple):
     def having(self, **changes: object) -> "Head":
         return self._replace(note=self.note._replace(**changes))  # type: ignore[arg-type]
 
+    def singing(self, words: tuple[Syllable, ...]) -> "Head":
+        return Head(self.line, Note(*self.note[:7], words), self.starts_tie, self.ends_tie)
+
 
 @dataclass
 class Measure:
@@ -48,13 +51,14 @@ def perform(measures: list[Measure]) -> tuple[Score, dict[Line, list[Note]], lis
     time = -pickup % metre.bar
     metres, odd_bars = _metres(measures, metre, pickup)
     tempos, tied = {ZERO: measures[0].tempos[0].quarters_per_minute}, _TiedLines()
-    marks: dict[tuple[Fraction, bool], ChordSymbol | Figures] = {}
+    marks: dict[tuple[float, bool], ChordSymbol | Figures] = {}
     for measure in _verse_by_verse(measures):
         for speed, offset in measure.tempos:
             if speed != next(reversed(tempos.values())):
                 tempos[time + offset if tied.lines or offset else ZERO] = speed
         for mark in measure.marks:
-            marks.setdefault((time + mark.start, isinstance(mark, Figures)), mark._replace(start=time + mark.start))
+            start = time + mark.start
+            marks.setdefault((float(start), isinstance(mark, Figures)), mark._replace(start=start))
         tied.add(measure.heads, time)
         time += measure.length
     score = Score((), metres=metres, tempos=tuple(Tempo(tempos[start], start) for start in sorted(tempos)))
@@ -118,8 +122,8 @@ def _verse_by_verse(measures: list[Measure]) -> Iterator[Measure]:
         if lines[id(measure)] <= verses:
             yield measure
             continue
-        heads = [head.having(words=_on_pass(head.note.words, turn, times, most)) for head in measure.heads]
-        yield replace(measure, heads=heads)
+        heads = [head.singing(_on_pass(head.note.words, turn, times, most)) for head in measure.heads]
+        yield Measure(measure.length, heads, measure.metre, measure.tempos, measure.signs, measure.marks)
 
 
 def _lines_of_words(measure: Measure) -> int:
@@ -127,8 +131,8 @@ def _lines_of_words(measure: Measure) -> int:
 
 
 def _on_pass(words: Sequence[Syllable], turn: int, times: int, most: int) -> tuple[Syllable, ...]:
-    own = (each for each in words if times == 1 or (each.verse - 1) % most == turn)
-    return joined((), (each._replace(verse=(each.verse - 1) // most + 1) for each in own))
+    own = [each for each in words if times == 1 or (each.verse - 1) % most == turn]
+    return joined((), [Syllable(each.text, (each.verse - 1) // most + 1, *each[2:]) for each in own])
 
 
 class _TiedLines:
@@ -139,9 +143,12 @@ class _TiedLines:
         self.waiting: dict[tuple[int, int, tuple[int, int]], list[tuple[Line, int]]] = {}
 
     def add(self, heads: list[Head], barline: Fraction) -> None:
+        times: dict[tuple[int, int], Fraction] = {}  # Adding fractions is slow, and voices share their onsets.
         for line, note, starts_tie, ends_tie in heads:
-            note = Note(barline + note.start, *note[1:])
-            waiting = self.waiting.get((line[0], note.pitch, note.start.as_integer_ratio()))
+            place = note.start.as_integer_ratio()
+            start = times.get(place) or times.setdefault(place, barline + note.start)
+            note = Note(start, *note[1:])
+            waiting = self.waiting and self.waiting.get((line[0], note.pitch, start.as_integer_ratio()))
             found = waiting and ([tie for tie in waiting if tie[0] == line] or (waiting if ends_tie else None))
             if waiting and found:
                 line, index = found[0]

@@ -10,7 +10,7 @@ from heapq import nlargest
 
 import numpy as np
 
-from fugue.score import Note
+from fugue.score import Note, rough_times
 from fugue.storage import ASSETS
 
 WEIGHTS = ASSETS / "separation.npz"
@@ -27,7 +27,7 @@ class Texture:
     """Notes in order of start, higher first. Time is in units of the typical note's length."""
 
     def __init__(self, notes: Sequence[Note]) -> None:
-        table = np.array([(float(note.start), float(note.length), note.pitch) for note in notes])
+        table = np.array([*rough_times(notes), [note.pitch for note in notes]]).T
         self.order = np.lexsort((-table[:, 2], table[:, 0]))
         start, length, self.pitch = table[self.order].T
         unit = np.exp(np.log(length).mean())

@@ -1,7 +1,6 @@
 """Which voices share a staff, and under which clef."""
 
 from dataclasses import replace
-from statistics import median
 from typing import NamedTuple
 
 from fugue.errors import FugueError
@@ -72,8 +71,10 @@ def _lowered(note: Note, lines: int) -> tuple[Syllable, ...]:
 def _heights(score: Score) -> list[float]:
     """Each voice's middle pitch; an empty voice gets its usual one."""
     usual = [72 - 22 * voice / max(len(score.voices) - 1, 1) for voice in range(len(score.voices))]
+    pitches = [sorted(note.pitch for note in voice) for voice in score.voices]
     return [
-        median([note.pitch for note in voice] or [height]) for voice, height in zip(score.voices, usual, strict=True)
+        (own[len(own) // 2] + own[~(len(own) // 2)]) / 2 if own else height
+        for own, height in zip(pitches, usual, strict=True)
     ]
 
 

@@ -51,7 +51,7 @@ def read(data: bytes, repeats: bool = True) -> Score:
     limits.check_bars(len(rows) / 16)
     columns = [column for column in _columns(rows) if any(map(NUMBER.fullmatch, column)) and not _counts_rows(column)]
     lines = [line for line, _ in rows]
-    voices = [_notes(list(map(_pitch, lines, column))) for column in columns]
+    voices = [_notes(_pitches(lines, column)) for column in columns]
     voices = voices if len(voices) <= MAX_VOICES else [voice for voice in voices if voice]
     if not any(voices):
         raise FugueError("the table has no pitched notes")
@@ -111,6 +111,12 @@ def _counts_rows(cells: list[str]) -> bool:
         return False
     values = np.array([float(cell.replace(",", ".")) for cell in cells])
     return bool(values[0] <= 1 and values[1] > values[0] and np.allclose(np.diff(values), values[1] - values[0]))
+
+
+def _pitches(lines: list[int], cells: list[str]) -> list[int]:
+    """Each distinct cell is read once, at its first line."""
+    known: dict[str, int] = {}
+    return [known[c] if c in known else known.setdefault(c, _pitch(n, c)) for n, c in zip(lines, cells, strict=True)]
 
 
 def _pitch(line: int, cell: str) -> int:

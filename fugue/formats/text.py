@@ -21,6 +21,8 @@ def decode(data: bytes) -> str:
 
 def one_line(text: str) -> str:
     """With single spaces, and without the characters that neither XML nor a terminal can take."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
     return normalize("NFC", UNWRITABLE.sub("", " ".join(text.split()))).strip()
 
 

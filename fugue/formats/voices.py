@@ -174,7 +174,9 @@ def _by_height(lines: Lines) -> list[int]:
 
 
 def _has_chords(line: Sequence[Note]) -> bool:
-    return bool(_sounding_shares(line)[2] > CHORD_SHARE)
+    starts, lengths = rough_times(line)
+    overlaps = any(at + length > following for at, length, following in zip(starts, lengths, starts[1:], strict=False))
+    return overlaps and bool(_sounding_shares(line)[2] > CHORD_SHARE)
 
 
 def _sounding_shares(notes: Sequence[Note]) -> np.ndarray:

@@ -1,7 +1,6 @@
 """The values of ABC's fields: metres, keys, tempos, the order of parts, and text."""
 
 import re
-from html import unescape
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -81,5 +80,9 @@ def plain_text(text: str) -> str:
         if accented:
             return normalize("NFC", accented[1] + ACCENTS[accented[0]])
         return LETTERS.get(letter) or (" " if other in "tn" else other)
+
+    if "\\" not in text and "&" not in text:
+        return text
+    from html import unescape
 
     return ESCAPE.sub(meaning, re.sub(r"(?<!\\)&#?\w{1,8};", lambda entity: unescape(entity[0]), text))

@@ -21,8 +21,12 @@ def join(voices: Voices, names: Sequence[str]) -> tuple[list[Measure], list[str]
     edges = _edges(barlines, best)
     measures = [Measure(end - start) for start, end in zip(edges, edges[1:], strict=False)]
     for part, (voice, lines) in enumerate(zip(voices, barlines, strict=True)):
-        for measure, start in zip(voice, lines, strict=False):
-            _add(measure, part, start, measures, edges)
+        is_alike = lines == edges[: len(lines)]
+        for index, measure in enumerate(voice):
+            if is_alike:
+                _add(measure, part, measures[index])
+            else:
+                _spread(measure, part, lines[index], measures, edges)
     has_upbeat = len(measures) > 1 and measures[0].length < (measures[0].metre or Metre()).bar
     remarks = (
         _difference(name, lines, barlines[best], has_upbeat) for name, lines in zip(names, barlines, strict=True)
@@ -47,15 +51,19 @@ def _edges(barlines: list[list[Fraction]], best: int) -> list[Fraction]:
     return edges
 
 
-def _add(measure: Measure, part: int, start: Fraction, measures: list[Measure], edges: list[Fraction]) -> None:
+def _add(measure: Measure, part: int, target: Measure) -> None:
+    target.heads += [Head((part, line[1]), note, tie) for line, note, tie, _ in measure.heads]
+    target.tempos += measure.tempos
+    target.marks += measure.marks
+    target.signs.add(measure.signs)
+    target.metre = target.metre or measure.metre
+
+
+def _spread(measure: Measure, part: int, start: Fraction, measures: list[Measure], edges: list[Fraction]) -> None:
+    """Add a measure's contents to whichever measures they fall in."""
     first = bisect_right(edges, start) - 1
     if edges[first] == start and measures[first].length == measure.length:
-        target = measures[first]
-        target.heads += [Head((part, line[1]), note, tie) for line, note, tie, _ in measure.heads]
-        target.tempos += measure.tempos
-        target.marks += measure.marks
-        target.signs.add(measure.signs)
-        target.metre = target.metre or measure.metre
+        _add(measure, part, measures[first])
         return
 
     def place(offset: Fraction) -> tuple[Measure, Fraction]:

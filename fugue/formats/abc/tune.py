@@ -14,8 +14,8 @@ from fugue.formats.voices import role
 MOST_VOICES = 32
 FIELD = re.compile(r"[A-Za-z+]:(?![|:])|[wW]:")
 TOKEN = re.compile(
-    rf"""[\s`]+
-    | (?P<notes>(?:[_^=]{{0,2}}[A-Ga-g][,']*|\[(?![A-Za-z]:|\d)[^][|]{{1,200}}\]|[zx]){LENGTH})
+    rf"""[\s`]*+(?:
+      (?P<notes>(?:[_^=]{{0,2}}[A-Ga-g][,']*|\[(?![A-Za-z]:|\d)[^][|]{{1,200}}\]|[zx]){LENGTH})
     | \[(?P<field>[A-Za-z]:[^]]*)\]
     | (?P<bar>(?::*(?:\[?\|+\]?)+:*|:+)(?:(?:\ ?\[)?\d[\d,-]*)?|\[\d[\d,-]*)
     | [ZX](?P<empty>\d{{0,3}})
@@ -27,10 +27,11 @@ TOKEN = re.compile(
     | \{{(?P<grace>[^}}]*)\}}
     | (?P<decoration>![^!|\s]*!|!D\.[CS]\.[^!|]*!|\+[^+\s]*\+|[~H-Wh-w])
     | (?P<reserved>[\#;?@])
-    | \([',]? | y[\d.]* | [).\\$!*]""",
+    | \([',]? | y[\d.]* | [).\\$!*] | $)""",
     re.VERBOSE,
 )
 NOT_LETTERS = re.compile(r'"[^"]*"|![^!]*!|\+[^+\s]*\+|\[[A-Za-z]:[^]]*\]')
+DIRECTIVE = re.compile(r"propagate-accidentals|(?:MIDI[ =]+)?transpose|octave|clef")  # Those that change a pitch.
 NAME = re.compile(r'\b(?:name|nm) *= *(?:"([^"]*)"|(\S+))')
 
 
@@ -114,14 +115,14 @@ class _Tune:
         while place < len(line):
             token = TOKEN.match(line, place)
             if not token:
-                raise FugueError(f"cannot read {line[place : place + 12]!r} as ABC")
+                raise FugueError(f"cannot read {line[place:].lstrip()[:12]!r} as ABC")
             place, kind = token.end(), token.lastgroup
             if kind == "field":
                 self.field(token[kind])
-            elif token[0] == "#" and re.match("[A-Ga-g]#", line[place - 2 :]):
+            elif kind == "reserved" and re.match("[A-Ga-g]#", line[place - 2 : place]):
                 raise FugueError(f"write {line[place - 2 : place]} as ^{line[place - 2]} in ABC")
             elif kind == "reserved":
-                self.strange.setdefault(token[0], number)
+                self.strange.setdefault(token[kind], number)
             elif kind:
                 voice = self._voice()
                 if kind == "notes":
@@ -147,7 +148,7 @@ class _Tune:
             self.order = re.findall(r"[^\s(){}[\]|*]+", found[1])
         elif name == "I" and (found := re.match(r"abc-copyright(.*)", value)):
             self.notation.credit("rights", fields.plain_text(found[1]))
-        elif name in "MLQKUI":
+        elif name in "MLQKU" or (name == "I" and DIRECTIVE.match(value)):
             self._setting(name, value)
 
     def finish(self) -> Notation:
@@ -182,6 +183,8 @@ class _Tune:
     def _turn_to(self, value: str) -> None:
         self.name = (value.split() or ["1"])[0]
         self.is_shared &= not self.in_body
+        if value in self.voices:
+            return
         voice, found = self._voice(), NAME.search(value)
         if found:
             voice.name = fields.plain_text(found[1] or found[2] or "")

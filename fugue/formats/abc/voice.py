@@ -83,7 +83,7 @@ class Voice:
                 self.quoted(mark[1:-1]) if mark[0] == '"' else self.decoration(mark)
             inside = INSIDE_CHORD.sub("", inside)
         self.unit = self.unit or Fraction(1, 4 if self.metre and self.metre.bar < 3 else 2)
-        scale = self.unit * _multiple(outside) if outside else self.unit
+        scale = _scaled(*self.unit.as_integer_ratio(), outside)
         scale = scale * self.stretches.pop(0) if self.stretches else scale
         self.last = [self._head(scale, *head) for head in HEAD.findall(inside)]
         self.last_length, self.pause = self.last[0].note.length if self.last else scale, False
@@ -170,7 +170,7 @@ class Voice:
     def close(self) -> None:
         """End the measure. A fermata or a jump that no note follows belongs to the notes before."""
         measure = self.measures[-1]
-        measure.length = max(measure.length, self.time)
+        measure.length = max(measure.length, self.time) if measure.length else self.time
         if self.pause:
             self._revise([head.having(fermata=True) for head in self.last])
             measure.signs.jumps.add("fine")  # Over a barline, it shows where a da capo ends.
@@ -185,14 +185,14 @@ class Voice:
     def sing(self, line: str) -> None:
         """Words go under the last line of music or, if they fit that better, under all since the last words."""
         self.verse += 1
-        if self.verse == 1 and self.line_start < len(self.unsung):
+        if self.verse == 1 and 0 < self.line_start < len(self.unsung):
             taken = words.align(line, 1, [bar for bar, _ in self.unsung])[1]
             if taken - (len(self.unsung) - self.line_start) <= len(self.unsung) - taken:
                 self.unsung = self.unsung[self.line_start :]
         for index, syllable in words.align(line, self.verse, [bar for bar, _ in self.unsung])[0].items():
             if index < len(self.unsung):
                 heads, at = self.measures[self.unsung[index][0]].heads, self.unsung[index][1]
-                heads[at] = heads[at].having(words=(*heads[at].note.words, syllable))
+                heads[at] = heads[at].singing((*heads[at].note.words, syllable))
             else:
                 self.left_out["surplus syllable"] += 1
 
@@ -230,16 +230,14 @@ class Voice:
         pitch = limits.check_pitch(natural + alter + semitones)
         if semitones % 12:
             alter = (LETTERS_BY_FIFTHS.index(letter) + 7 * alter + self._fifths) // 7
-        note = Note(self.time, scale * _multiple(length) if length else scale, pitch, alter, self.pause)
+        note = Note(self.time, _scaled(*scale.as_integer_ratio(), length), pitch, alter, self.pause)
         return Head((0, self.layer), note, bool(tie))
 
     def _revise(self, heads: list[Head]) -> None:
         """Replace the heads last read, which may be in the bar before. They keep any words that they got since."""
         if heads:
             held = next(measure for measure in reversed(self.measures) if measure.heads).heads
-            held[-len(heads) :] = [
-                h.having(words=old.note.words) for h, old in zip(heads, held[-len(heads) :], strict=True)
-            ]
+            held[-len(heads) :] = [h.singing(old.note.words) for h, old in zip(heads, held[-len(heads) :], strict=True)]
         self.last = heads
 
 
@@ -249,6 +247,10 @@ def _numbers(text: str) -> list[int]:
 
 
 @lru_cache(1024)
+def _scaled(top: int, bottom: int, length: str) -> Fraction:
+    return Fraction(top, bottom) * _multiple(length)
+
+
 def _multiple(text: str) -> Fraction:
     """The length written after a note: 3, 3/2, /4, or slashes that halve."""
     number, _, divisor = text.partition("/")

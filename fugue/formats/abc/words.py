@@ -9,6 +9,7 @@ from fugue.formats.text import one_line
 from fugue.score import Syllable
 
 PIECE = re.compile(r"(?P<text>(?:\\.|[^\s\-_*|\\])+)(?P<hyphen>-?)|[-_*|]")
+SPACE = re.compile(r"(?<!\\)~")
 
 
 def align(line: str, verse: int, bars: Sequence[int]) -> tuple[dict[int, Syllable], int]:
@@ -20,7 +21,7 @@ def align(line: str, verse: int, bars: Sequence[int]) -> tuple[dict[int, Syllabl
             while 0 < index < len(bars) and bars[index] == bars[index - 1]:
                 index += 1
             continue
-        if text := one_line(plain_text(re.sub(r"(?<!\\)~", " ", piece["text"] or ""))):
+        if piece["text"] and (text := one_line(plain_text(SPACE.sub(" ", piece["text"])))):
             limits.check_words(verse, text)
             found[last := index] = Syllable(text, verse, bool(piece["hyphen"]))
         elif last is not None and piece[0] == "-":

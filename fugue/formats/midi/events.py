@@ -91,6 +91,8 @@ def _scan(data: bytes, stuck: set[int]) -> tuple[dict[int, list[list[int]]], lis
     while at < size:
         if data[at] < 0x80:
             tick, at = tick + data[at], at + 1
+        elif data[at + 1] < 0x80:
+            tick, at = tick + (data[at] << 7) + data[at + 1] - 0x4000, at + 2
         else:
             delta, at = _number(data, at)
             tick += delta
@@ -106,18 +108,19 @@ def _scan(data: bytes, stuck: set[int]) -> tuple[dict[int, list[list[int]]], lis
         if byte >= 0x80:
             status, at = byte, at + 1
         if 0x80 <= status < 0xA0:
-            channel, pitch = status & 15, data[at]
-            key = channel << 8 | pitch
+            held = down[key := (status & 15) << 8 | data[at]]
             if status >= 0x90 and data[at + 1]:
-                notes[channel].append(note := [tick, UNENDED, pitch, data[at + 1]])
+                notes[status & 15].append(note := [tick, UNENDED, data[at], data[at + 1]])
                 if key in stuck:
-                    down[key].clear()
-                down[key].append(note)
-            elif down[key]:
-                down[key].popleft()[1] = tick
-        elif not status:
+                    held.clear()
+                held.append(note)
+            elif held:
+                held.popleft()[1] = tick
+            at += 2
+        elif status:
+            at += 1 if 0xC0 <= status < 0xE0 else 2
+        else:
             raise IndexError
-        at += 1 if 0xC0 <= status < 0xE0 else 2
     limits.check_notes(sum(len(line) for channel, line in notes.items() if channel != 9) / 2)
     return dict(notes), events, {key for key, held in down.items() if held}, tick
 

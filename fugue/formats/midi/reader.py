@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,8 @@ def read(data: bytes, repeats: bool = True) -> Score:
     if not finished:
         parts = [Part([v], line.name, role(line.name) is not None) for v, line in zip(voices, lines, strict=True)]
         return _with_key(_with_upbeat(arrange(score, parts), lines, ticks), events, ticks)
-    score = replace(score, key=_stated_key(events, heading), names=heading.names if heading else ()).with_voices(voices)
+    score = replace(score, key=_stated_key(events, heading), names=heading.names if heading else ())
+    score = replace(score, voices=tuple(map(tuple, voices)))
     entry, bar = min(voice[0].start for voice in score.voices if voice), score.metres[0].bar
     pickup = Fraction(*heading.upbeat) if heading else (bar - entry) * bool(first_bar)
     return replace(score, pickup=pickup) if 0 < pickup <= bar else score
@@ -68,10 +70,13 @@ def _lines(tracks: Sequence[Track]) -> list[Line]:
         channels = [notes for channel, notes in sorted(track.notes.items()) if channel != DRUMS]
         is_waiting = index and not track.notes and (is_ours or (role(track.name) is not None and len(track.name) < 13))
         name = track.name if len(channels) < 2 and len(tracks) > 1 else ""
-        lines += [
-            Line(index, name, np.array(notes, np.int64).reshape(-1, 4)) for notes in channels or [[]] * bool(is_waiting)
-        ]
+        lines += [Line(index, name, _rows(notes)) for notes in channels or [[]] * bool(is_waiting)]
     return lines
+
+
+def _rows(notes: list[list[int]]) -> np.ndarray:
+    rows = np.fromiter(chain.from_iterable(notes), np.int64).reshape(-1, 4)
+    return rows[np.lexsort((rows[:, 2], rows[:, 0]))]
 
 
 def _finished(lines: list[Line], names: Sequence[str]) -> list[Line] | None:
@@ -104,11 +109,11 @@ def _notes(lines: Sequence[Line], ticks: int, finished: bool) -> tuple[list[list
     if not exact:
         tidied = iter(timing.tidy([track / ticks for track in spans if len(track)]))
         spans, ticks = [next(tidied) if len(track) else track for track in spans], timing.TICKS
-    time = cache(lambda tick: Fraction(tick, ticks))
-    voices = []
-    for line, times in zip(lines, spans, strict=True):
-        rows = zip(times.tolist(), line.rows[:, 2].tolist(), strict=True)
-        voices.append([Note(time(start), time(end - start), pitch) for (start, end), pitch in rows])
+    time, voices, rest = cache(lambda tick: Fraction(tick, ticks)), [], Note(Fraction(0), Fraction(0), 0)[3:]
+    for line, span in zip(lines, spans, strict=True):
+        starts, lengths = (map(time, column.tolist()) for column in (span[:, 0], span[:, 1] - span[:, 0]))
+        rows = zip(starts, lengths, line.rows[:, 2].tolist(), *map(repeat, rest), strict=False)
+        voices.append(list(map(tuple.__new__, repeat(Note), rows)))  # Three times as quick as calling Note.
     return voices, [] if exact else ["Loose timing was tidied to written note values."]
 
 
@@ -135,10 +140,7 @@ def _with_words(
         at = max(nearest, key=lambda at: (lines[at].track == track, is_near[at].sum(), lines[at].rows[:, 2].mean()))
         for (tick, syllable), note, near in zip(timed, nearest[at], is_near[at], strict=True):
             words[at].append((voices[at][note].start if near else Fraction(round(4 * tick / ticks), 4), syllable))
-    return [
-        with_words(sorted(voice, key=lambda note: (note.start, note.pitch)), own) if own else voice
-        for voice, own in zip(voices, words, strict=True)
-    ]
+    return [with_words(voice, own) if own else voice for voice, own in zip(voices, words, strict=True)]
 
 
 def _nearest(onsets: np.ndarray, times: np.ndarray) -> np.ndarray:

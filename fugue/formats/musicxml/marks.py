@@ -2,14 +2,16 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from html import escape
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from fugue.formats import limits
+from fugue.formats.spelling import SEMITONES
 from fugue.formats.symbols import FIGURE, QUALITIES
 from fugue.formats.text import one_line
 from fugue.score import ChordSymbol, Syllable
-from fugue.words import joined
 
 SIGNS = {"sharp": "#", "flat": "b", "natural": "n", "double-sharp": "##", "sharp-sharp": "##", "flat-flat": "bb"}
 SIGN_NAMES = {sign: name for name, sign in reversed(SIGNS.items())}
@@ -26,19 +28,19 @@ def text(words: str) -> str:
 
 
 def read_words(lyrics: list[Element]) -> tuple[Syllable, ...]:
-    found: list[Syllable] = []
+    found: dict[int, Syllable] = {}
     for lyric in lyrics:
-        pieces = (
-            " " if each.tag == "elision" else each.text or "" for each in lyric if each.tag in ("text", "elision")
-        )
-        words, number = one_line("".join(pieces)), re.search(r"(\d{1,3})\D*$", lyric.get("number", ""))
-        verse = max(int(number[1]), 1) if number else 1
-        while any(each.verse == verse for each in found):
+        words, hyphen, held, verse = "", False, False, _verse(lyric.get("number", ""))
+        for each in lyric:
+            words += each.text or "" if each.tag == "text" else " " * (each.tag == "elision")
+            hyphen = each.text in ("begin", "middle") if each.tag == "syllabic" else hyphen
+            held |= each.tag == "extend"
+        while verse in found:
             verse += 1
-        limits.check_words(verse, words)
-        hyphen = [each.text for each in lyric.iter("syllabic")][-1:] in (["begin"], ["middle"])
-        found += [Syllable(words, verse, hyphen, not hyphen and lyric.find("extend") is not None)] * bool(words)
-    return joined((), found)
+        if words := one_line(words):
+            limits.check_words(verse, words)
+            found[verse] = Syllable(words, verse, hyphen, held and not hyphen)
+    return tuple(map(found.__getitem__, sorted(found)))
 
 
 def write_syllable(syllable: Syllable, is_within_word: bool) -> str:
@@ -51,15 +53,15 @@ def read_chord(harmony: Element, start: Fraction, is_ours: bool) -> ChordSymbol 
     """None for a Roman numeral. Our own files keep the quality as the user wrote it."""
 
     def name(part: str) -> str:
-        step, alter = (harmony.findtext(f"{part}/{part}-{tag}", "").strip() for tag in ("step", "alter"))
-        return step + _sign(alter) if re.fullmatch("[A-G]", step) else ""
+        found = {each.tag.removeprefix(part): (each.text or "").strip() for each in chain(*harmony.findall(part))}
+        return found["-step"] + _sign(found.get("-alter", "")) if found.get("-step") in SEMITONES else ""
 
     kind = harmony.findtext("kind", "").strip()
     if kind == "none":
         return ChordSymbol(start, "")
     shown = next((each.get("text", "") for each in harmony.iter("kind")), "")
     quality = shown if is_ours else QUALITIES.get(kind, shown) + "".join(map(_degree, harmony.iter("degree")))
-    return ChordSymbol(start, name("root"), one_line(quality)[:40], name("bass")) if name("root") else None
+    return ChordSymbol(start, root, one_line(quality)[:40], name("bass")) if (root := name("root")) else None
 
 
 def write_chord(chord: ChordSymbol, details: str) -> str:
@@ -96,6 +98,13 @@ def write_figures(stack: tuple[str, ...], duration: int | None) -> str:
 
     length = f"<duration>{duration}</duration>" if duration else ""
     return f"<figured-bass>{''.join(map(figure, stack)) or '<figure/>'}{length}</figured-bass>"
+
+
+@lru_cache(64)
+def _verse(number: str) -> int:
+    """From "2" or "part1verse2"."""
+    found = re.search(r"(\d{1,3})\D*$", number)
+    return max(int(found[1]), 1) if found else 1
 
 
 def _kind(quality: str) -> tuple[str, str]:

@@ -58,8 +58,8 @@ class Part:
             if child.tag == "note":
                 self._note(child, measure)
             elif child.tag in ("backup", "forward"):
-                self.time = max(self.time + self._duration(child) * (1 if child.tag == "forward" else -1), ZERO)
                 self.reach = max(self.reach, self.time)
+                self.time = max(self.time + self._duration(child) * (1 if child.tag == "forward" else -1), ZERO)
             elif child.tag == "attributes":
                 self._attributes(child, measure)
             elif child.tag == "barline":
@@ -70,6 +70,7 @@ class Part:
                 self._harmony(child, measure)
             elif child.tag == "figured-bass":
                 self._figures(child, measure)
+        self.reach = max(self.reach, self.time)
         if element.find("note/pitch") is not None:
             measure.length = max(measure.length if heads else ZERO, self._exact(self.reach))
         elif not measure.heads:  # A silent bar is often written as a whole rest, whatever the metre.
@@ -90,11 +91,11 @@ class Part:
             self.notation.left_out["grace note"] += 1
             return
         length, pitch = self._duration(element), element.find("pitch")
-        if length < 0:
+        if length.numerator < 0:
             raise FugueError("a note has a negative length")
         if element.find("chord") is None:
             self.onset, self.time = self.time, self.time + length
-            self.reach, self.chord, self.figured = max(self.reach, self.time), len(measure.heads), ZERO
+            self.chord, self.figured = len(measure.heads), ZERO
         staff = element.findtext("staff", "1").strip()
         self.staves[staff] = self.staves.get(staff, False) or element.find("rest") is None
         if element.find("unpitched") is not None:
@@ -119,9 +120,9 @@ class Part:
         is_chord = len(heads) > self.chord + 1 and not self.notation.is_ours
         if is_chord and (sung := [each.note.words for each in heads[self.chord :] if each.note.words]):
             limits.check_at_once(len(heads) - self.chord)
-            chord = [each.having(words=()) for each in heads[self.chord :]]
+            chord = [each.singing(()) for each in heads[self.chord :]]
             top = max(range(len(chord)), key=lambda index: chord[index].note.pitch)
-            chord[top] = chord[top].having(words=joined((), (each for words in dict.fromkeys(sung) for each in words)))
+            chord[top] = chord[top].singing(joined((), (each for words in dict.fromkeys(sung) for each in words)))
             heads[self.chord :] = chord
 
     def _head(self, element: Element, pitch: Element, length: Fraction, staff: str) -> Head:
@@ -160,8 +161,8 @@ class Part:
         self.figured += abs(self._duration(element)) if element.findtext("duration") else 0
 
     def _moment(self, element: Element) -> Fraction:
-        offset = self._duration(element, "offset") if element.findtext("offset") else 0
-        return self._exact(max(self.time + offset, ZERO))
+        has_offset = element.findtext("offset")
+        return self._exact(max(self.time + self._duration(element, "offset"), ZERO) if has_offset else self.time)
 
     def _attributes(self, element: Element, measure: Measure) -> None:
         self.divisions = element.findtext("divisions", self.divisions)
