@@ -1,8 +1,10 @@
 """What a project must be like to be opened, since its file may come from anyone."""
 
+import re
 from itertools import islice, pairwise
 
 from fugue.errors import FugueError
+from fugue.formats.limits import MAX_VERSES
 from fugue.project.value import Project
 from fugue.project.work import PITCHES, Work
 from fugue.score import MAX_BARS, MAX_QUARTERS, MAX_VOICES, MODES, Key, Score
@@ -34,6 +36,7 @@ def check_work(work: Work) -> None:
     bars = islice(work.score.bars_until(work.score.end), 2 * MAX_BARS, None)
     _require(next(bars, None) is None, "a piece has too many bars")
     _require(work.score.end <= 2 * MAX_QUARTERS, "a piece is too long")
+    _check_texts(work.score)
     named = {*work.locked_voices, *(silence.voice for silence in work.silences)}
     _require(named <= set(voices), "a lock is on a voice that is not there")
 
@@ -46,6 +49,14 @@ def _check_frame(score: Score) -> None:
     _require(all(0 < tempo.quarters_per_minute < 10_000 for tempo in score.tempos), "a tempo is impossible")
     _check_key(score.key)
     _require(score.pickup <= score.metres[0].bar, "the pickup is longer than a bar")
+
+
+def _check_texts(score: Score) -> None:
+    _require(all(0 < each.verse <= MAX_VERSES for n in score.notes for each in n.words), "a verse is impossible")
+    names = (name for chord in score.chords for name in (chord.root, chord.bass))
+    _require(all(re.fullmatch("([A-G](#{0,2}|b{0,2}))?", name) for name in names), "a chord symbol is impossible")
+    for starts in [chord.start for chord in score.chords], [figures.start for figures in score.figures]:
+        _require(starts == sorted(starts), "the chord symbols or figures are out of order")
 
 
 def _check_key(key: Key) -> None:

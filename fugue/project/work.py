@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fugue.errors import FugueError
 from fugue.score import MAX_BARS, Note, Score
+from fugue.words import sung, with_words
 
 PITCHES = range(1, 128)  # On a grid, 0 is a rest.
 
@@ -87,6 +88,8 @@ class Work:
                 raise FugueError(f"a locked note in bar {bar} is in the way; unlock or delete it first")
             notes += [other] if in_chord else _around(other, note)
         silences = _without(self.silences, voice, note.start, note.end)
+        bare = sorted((each._replace(words=()) for each in notes), key=lambda each: (each.start, each.pitch))
+        notes = with_words(bare, sung([*self.score.voices[voice], note]))
         return replace(self._with_voice(voice, notes), silences=tuple(silences))
 
     def _check(self, note: Note) -> None:

@@ -12,7 +12,7 @@ from fugue.compose.rewrite import rewrite
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.project import Silence, Work
-from fugue.score import Note, Score
+from fugue.score import Note, Score, Syllable
 
 SCALE = tuple(Note(F(2 * i), F(2), pitch) for i, pitch in enumerate([60, 62, 64, 65]))
 WORK = Work(Score((SCALE, (Note(F(0), F(8), 48),))))
@@ -103,3 +103,9 @@ def test_every_edit_survives_two_rewrites(edits):
     for before, after in zip(work.score.voices, score.voices, strict=True):
         assert [note for note in before if note.locked] == [note for note in after if note.locked]
     assert not any(n.start < end and start < n.end for voice, start, end in work.silences for n in score.voices[voice])
+
+
+def test_writing_over_a_sung_note_keeps_its_syllable_once():
+    sung_note = Note(F(0), F(4), 60, words=(Syllable("Lord"),))
+    work = Work(Score(((sung_note,),))).add_note(0, F(1), F(1), 62).add_note(0, F(0), F(1), 64)
+    assert [note.words for note in work.score.notes] == [sung_note.words, (), ()]
