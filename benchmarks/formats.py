@@ -1,26 +1,37 @@
 """Reading, writing and engraving, against their targets.
 
-python benchmarks/formats.py [speed] [scaling] [round-trips] [voices] [keys]
+python benchmarks/formats.py [speed] [scaling] [round-trips] [voices] [keys] [upbeats]
 """
 
 import csv
+import gc
+import subprocess
 import sys
+import tempfile
+import time
+import timeit
 import tracemalloc
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 import symusic
-from common import CORPUS, yardsticks
+from common import CORPUS, SHARED, yardsticks
 
 from fugue import formats
+from fugue.analysis.faults import find_faults
+from fugue.analysis.subjects import find_subjects
 from fugue.formats.engraving import engrave
+from fugue.formats.excerpt import excerpt
 from fugue.formats.spelling import spell
+from fugue.formats.upbeat import UPBEAT_GUESSED
 from fugue.lab.corpus import HELD_OUT
 from fugue.score import Key, Score
 
 KERN = CORPUS / "art-of-fugue" / "aof19.krn"
+HYMNS = SHARED / "hymns"
 
 
 @cache
@@ -33,10 +44,12 @@ def bare(notes) -> Counter:
 
 
 def foreign_midi(score: Score) -> bytes:
-    """As another program would write it: without a key event, and without our marker."""
+    """As another program would write it: without a key event, names or our marks."""
     file = symusic.Score.from_midi(formats.encode(score, ".mid"))
     file.key_signatures.clear()
     file.markers.clear()
+    for track in file.tracks:
+        track.name = ""
     return file.dumps_midi()
 
 
@@ -50,25 +63,48 @@ def speed() -> None:
     print(f"engrave 30 bars: {min(costs):.2f} to {max(costs):.2f} yardsticks (at most 3)")
 
 
+def repeated(piece: Score, times: int) -> Score:
+    length = piece.bars[-1].end
+    return piece.with_voices(
+        [n._replace(start=n.start + length * k) for k in range(times) for n in v] for v in piece.voices
+    )
+
+
+def jobs(times: int) -> dict[str, Callable[[], object]]:
+    """On 120 bars of Contrapunctus XIV, a short fugue and a hymn, each so many times over."""
+    piece, rows = repeated(excerpt(formats.load(KERN), (1, 120)), times), KERN.read_text().splitlines()
+    opening, close = (rows.index("\t".join([bar] * 4)) for bar in ("=1-", "=114"))
+    header, mark, body = (HYMNS / "abide-with-me.abc").read_text().partition("[V:")
+    files = {
+        "load.mid": foreign_midi(piece),
+        "load in one track.mid": foreign_midi(piece.with_voices([piece.notes])),
+        "load.krn": "\n".join(rows[:opening] + rows[opening:close] * times + rows[-1:]).encode(),
+        "load.abc": (header + (mark + body.partition("W:")[0]) * 5 * times).encode(),
+        **{f"load{suffix}": formats.encode(piece, suffix) for suffix in (".musicxml", ".txt")},
+    }
+    hymn, fugue = formats.read(files["load.abc"], "hymn.abc"), repeated(formats.load("fugue-c-minor"), times)
+    return {
+        **{name: partial(formats.read, data, name) for name, data in files.items()},
+        **{
+            f"save{suffix}": partial(formats.encode, piece, suffix) for suffix in (".mid", ".musicxml", ".txt", ".html")
+        },
+        **{f"save words{suffix}": partial(formats.encode, hymn, suffix) for suffix in (".mid", ".musicxml", ".html")},
+        "save.wav": partial(formats.encode, repeated(excerpt(piece, (9, 14)), times), ".wav"),
+        "engrave for the screen": partial(engrave, piece),
+        "find faults": partial(find_faults, piece),
+        "find subjects": partial(find_subjects, piece),
+        "find subjects, a short fugue": partial(find_subjects, fugue),
+    }
+
+
 def scaling() -> None:
-    """Ten times the whole piece would be over the limit of bars, so 120 of them stand in."""
-    piece, rows = formats.load(KERN).before(480), KERN.read_text().splitlines()
-    opening = rows.index("\t".join(["=1-"] * 4))
-    jobs: dict[str, list] = {".mid": [], ".krn": [], ".musicxml": [], "engraving": []}
-    for times in 1, 10:
-        voices = [[n._replace(start=n.start + 488 * k) for k in range(times) for n in voice] for voice in piece.voices]
-        long = piece.with_voices(voices)
-        kern = "\n".join(rows[:opening] + rows[opening : rows.index("\t".join(["=114"] * 4))] * times + rows[-1:])
-        files = {".mid": foreign_midi(long), ".krn": kern.encode(), ".musicxml": formats.encode(long, ".musicxml")}
-        for suffix, data in files.items():
-            jobs[suffix].append(partial(formats.read, data, f"piece{suffix}"))
-        voices = [
-            [n._replace(start=n.start + 128 * k) for k in range(times) for n in v] for v in piece.before(120).voices
-        ]
-        jobs["engraving"].append(partial(engrave, piece.with_voices(voices)))
-    for name, (small, large) in jobs.items():
-        time, memory = yardsticks(large, 3) / yardsticks(small), peak_memory(large) / peak_memory(small)
-        print(f"ten times the size, {name}: time x{time:.1f}, Python's memory x{memory:.1f} (about x10 at most)")
+    for (name, small), large in zip(jobs(1).items(), jobs(10).values(), strict=True):
+        spent, memory = processor_time(large, 2) / processor_time(small, 5), peak_memory(large) / peak_memory(small)
+        print(f"ten times the music, {name}: time x{spent:.1f}, Python's memory x{memory:.1f} (at most 12)", flush=True)
+
+
+def processor_time(job, repeats: int) -> float:
+    return min(timeit.repeat(job, "gc.enable()", time.process_time, repeats, 1, {"gc": gc}))
 
 
 def peak_memory(job) -> int:
@@ -117,7 +153,20 @@ def keys() -> None:
     print(f"spelling: {np.concatenate(alike).mean():.2%} of notes (at least 98%)")
 
 
+def upbeats() -> None:
+    right = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for path in sorted(HYMNS.glob("*.abc")):
+            subprocess.run(["abc2midi", path, "-o", f"{folder}/hymn.mid"], check=True, capture_output=True)
+            right[path.stem] = formats.load(f"{folder}/hymn.mid").pickup == formats.load(path).pickup
+    wrong = [name for name in right if not right[name]]
+    print(f"upbeats of abc2midi's hymns: {sum(right.values())} of {len(right)} (at least 85%, aim 95%)", *wrong)
+    files = [foreign_midi(each) for s in corpus().values() for each in (s, s.with_voices([s.notes]))]
+    invented = sum(UPBEAT_GUESSED in formats.read(file, "piece.mid").remarks for file in files)
+    print(f"upbeats invented for the corpus, by voice and in one track: {invented} of {len(files)} (none)")
+
+
 if __name__ == "__main__":
-    topics = {job.__name__.replace("_", "-"): job for job in (speed, scaling, round_trips, voices, keys)}
+    topics = {job.__name__.replace("_", "-"): job for job in (speed, scaling, round_trips, voices, keys, upbeats)}
     for topic in sys.argv[1:] or topics:
         topics[topic]()
