@@ -1,5 +1,6 @@
 """What all the commands that read or write a piece have in common."""
 
+import logging
 import sys
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -79,3 +80,13 @@ def test_a_title_prints_on_any_console(encoding, monkeypatch):
     monkeypatch.setattr(sys, "stdout", console := TextIOWrapper(BytesIO(), encoding, write_through=True))
     assert main(["analyse", "tunes.abc"]) == 0
     assert console.buffer.getvalue().startswith(b"Pie??")
+
+
+def test_compiling_is_announced_once(monkeypatch, capsys):
+    def compile_twice(options):
+        for name in "first", "second":
+            logging.getLogger("fugue.compiled").info("compiling %s", name)
+
+    monkeypatch.setattr("fugue.cli.files._analyse", compile_twice)
+    assert main(["analyse"]) == 0
+    assert capsys.readouterr().err.count("Compiling") == 1

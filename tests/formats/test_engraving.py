@@ -72,3 +72,11 @@ def test_a_title_full_of_markup_is_text():
 def test_pdf_has_the_paper_asked_for(paper, width):
     pytest.importorskip("typst")
     assert re.search(rb"/MediaBox ?\[0 0 " + width, formats.encode(FUGUE, ".pdf", bars=(1, 4), paper=paper))
+
+
+@pytest.mark.parametrize("paper", ["A4", None])
+def test_a_long_piece_is_engraved_in_runs_that_lose_and_repeat_no_bar(paper, monkeypatch):
+    monkeypatch.setattr("fugue.formats.engraving.BARS_AT_ONCE", 16)
+    pages = engrave(formats.load("contrapunctus-14"), bars=(1, 60), paper=paper)
+    assert re.findall(r'id="bar(\d+)"', "".join(pages)) == [str(number) for number in range(1, 61)]
+    assert "".join(pages).count(">Soprano<") == 1

@@ -104,7 +104,8 @@ def test_a_mistake_is_named(text, cause):
         parse_melody(text)
 
 
-SCRAPS = st.lists(st.sampled_from([*"CGbz^_=,'/|:[]()<>-~ \n0123#.HZ", "V:", "M:", "C4 ", "C ", "[CE]"]))
+MORE_ABC = ["C4 ", "C ", "[CE]", "\nw:a", "\nV:2\n", "&", "!D.C.!", "S", "O", '"Am"', "{g}", "[P:A]"]
+SCRAPS = st.lists(st.sampled_from([*"CGbz^_=,'/|:[]()<>-~ \n0123#.HZ", "V:", "M:", *MORE_ABC]))
 
 
 @settings(max_examples=300)

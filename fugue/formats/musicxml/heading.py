@@ -15,7 +15,9 @@ ROLES = {"composer": "composer", "arranger": "composer", "lyricist": "lyricist",
 # A4, in tenths of a staff's space. Programs place a credit by where it stands on the page.
 PAGE = (
     "<defaults><scaling><millimeters>7</millimeters><tenths>40</tenths></scaling>"
-    "<page-layout><page-height>1697</page-height><page-width>1200</page-width></page-layout></defaults>"
+    '<page-layout><page-height>1697</page-height><page-width>1200</page-width><page-margins type="both">'
+    + "".join(f"<{side}-margin>60</{side}-margin>" for side in ("left", "right", "top", "bottom"))
+    + "</page-margins></page-layout></defaults>"
 )
 PLACES = {
     "title": 'default-x="600" default-y="1640" justify="center" valign="top" font-size="22"',
