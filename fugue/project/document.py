@@ -70,7 +70,9 @@ class Document:
 
     def do(self, what: str, project: Project) -> None:
         """A user's step, which can be undone."""
-        if project != self.project:
+        if not any(project.source.voices):  # There is no work to keep yet.
+            self.project = project
+        elif project != self.project:
             self._begin()
             self._move(self.history.do(what, self.versions.add(project)), project)
 
@@ -118,7 +120,7 @@ class Document:
     def _part_from_other_tabs(self) -> None:
         """If another tab has changed the project, this one goes on in a copy: neither overwrites the other."""
         record = self.shelf.record(self.id)
-        if record and record.history not in (self._on_disk, self.history):
+        if record and not record.history.has_steps_of(self._on_disk):
             id = token_hex(12)
             self.versions.folder = shutil.copytree(self.versions.folder, self.shelf.versions(id).folder)
             self.id = id

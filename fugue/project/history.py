@@ -25,6 +25,9 @@ class History:
     def amend(self, version: str) -> History:
         return replace(self, present=version, unfinished=(*self.unfinished, self.present))
 
+    def has_steps_of(self, other: History | None) -> bool:
+        return other is not None and replace(self, present=other.present, unfinished=other.unfinished) == other
+
     def undo(self) -> History:
         what, version = self.past[-1]
         return History(version, self.past[:-1], (Step(what, self.present), *self.future), self.abandoned)

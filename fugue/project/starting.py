@@ -11,6 +11,7 @@ from fugue.project.value import Choices, Kind, Project
 from fugue.score import Score
 
 XIV = library.DEFAULT
+OF_ONE_PIECE = ("from_bar", "tempo", "fugue_bars", "key")  # Choices that would be wrong for the next.
 EXAMPLES = {
     "new-fugue": "4/4 G minor r:1/2 G4:1/2 D5:1/2 C5:1/4 Bb4:1/4 Eb5 F#4 G4:1/2 A4:1/4 Bb4:1/4 C5:1/2 A4:1/2 Bb4",
     "typed-tune": "G major 4/4\nG4 | G4 D5 B4 A4:1/2 G4:1/2 | A4 B4 A4^ B4 |\nC5 B4 A4 G4 | G4 F#4 G4^",
@@ -61,10 +62,10 @@ def middle_bar(score: Score) -> int:
 
 def following(project: Project, before: Project) -> Project:
     """A new project starts with the sliders as they stand, and with none of the choices made for another piece."""
-    carried = {name: getattr(before.choices, name) for name in ("bars", "cadence", "models", "raw", "search")}
     if project.page != before.page:
         return replace(project, settings=before.settings_for(project.settings.model))
-    return replace(project, settings=before.settings, refits=before.refits, choices=replace(project.choices, **carried))
+    choices = replace(before.choices, **{name: getattr(project.choices, name) for name in OF_ONE_PIECE})
+    return replace(project, settings=before.settings, refits=before.refits, choices=choices)
 
 
 def typed(project: Project, text: str) -> Project:

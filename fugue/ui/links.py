@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, get_type_hints
 
+import msgspec
+
+from fugue.compose.fugue.plan import Ending
 from fugue.compose.settings import SLIDERS, Settings
 from fugue.project import Choices, Project
 from fugue.project.starting import XIV, blank, built_in
@@ -13,6 +16,8 @@ from fugue.project.value import KINDS
 MAX_SEED = 999_999
 SETTINGS = {"model": str, "seed": int, "mode": str, "hyperparameters": dict, **dict.fromkeys(SLIDERS, float)}
 CHOICES = {"bars": int, "from_bar": int, "tempo": int, "cadence": bool, "models": tuple, "raw": bool}
+CHOICES |= {"voices": int, "given": int, "version": str, **dict.fromkeys(Ending._fields, bool)}
+CHOICE_TYPES = get_type_hints(Choices)
 LIBRARY_KINDS = {"compose": "piece", "finish": "unfinished", "harmonise": "chorale"}
 
 Query = Mapping[str, str]
@@ -48,11 +53,11 @@ def begin(page: str, query: Query) -> Project:
 
 def read(query: Query, project: Project) -> Project:
     for name, text in query.items():
-        with suppress(ValueError):
+        with suppress(ValueError, msgspec.ValidationError):
             if name in SETTINGS:
                 project = project.adjusted(settings=replace(project.settings, **{name: _parse(text, SETTINGS[name])}))
             elif name in CHOICES:
-                project = project.choosing(**{name: _parse(text, CHOICES[name])})
+                project = project.choosing(**{name: msgspec.convert(_parse(text, CHOICES[name]), CHOICE_TYPES[name])})
     return project
 
 
@@ -77,7 +82,7 @@ def _text(value: object) -> str:
     """Models become "bach,esn", and hyperparameters "units:500,leak:0.3"."""
     if isinstance(value, tuple):
         return ",".join(each if isinstance(each, str) else "{}:{}".format(*each) for each in value)
-    return "true" if value is True else str(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _parse(text: str, kind: type) -> Any:

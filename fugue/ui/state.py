@@ -61,8 +61,10 @@ def look(**changes: Any) -> None:
 def do(what: str, new: Project) -> None:
     """Take a step that can be undone. `what` names it to the user."""
     with session.lock():
-        old = project()
+        old, id = project(), document().id
         document().do(what, new)
+    if document().id != id:
+        messages.tell("Another tab has changed this project, so this one goes on in a copy. Both are in My work.")
     if len(new.takes) > len(old.takes) and not new.shows(new.takes[-1]):
         messages.tell("What you had edited is among the kept takes.")
 

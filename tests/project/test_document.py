@@ -48,6 +48,9 @@ def test_a_link_never_changes_and_only_its_owner_changes_the_project(shelf):
 def test_of_two_tabs_on_one_project_the_later_goes_on_in_a_copy(shelf):
     first = Document.brought(shelf, PROJECT)
     second = Document.open(shelf, first.id)
+    first.amend(replace(PROJECT, stage="finished"))
+    second.amend(PROJECT)
+    assert second.id == first.id
     first.do("Longer", LATER)
     second.do("Shorter", PROJECT.choosing(bars=1))
     assert [Document.open(shelf, record.id).project.choices.bars for record in shelf.records()] == [1, 9]

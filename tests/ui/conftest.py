@@ -6,10 +6,15 @@ from tests.ui.driver import Tab, launch, start_server
 
 
 @pytest.fixture(scope="session")
-def server(chromium):
-    """The studio's address."""
+def studio(chromium):
     with start_server() as running:
-        yield running.url
+        yield running
+
+
+@pytest.fixture(scope="session")
+def server(studio):
+    """The studio's address."""
+    return studio.url
 
 
 @pytest.fixture(scope="session")

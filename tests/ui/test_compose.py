@@ -1,5 +1,7 @@
 """The Compose page, in Chromium."""
 
+import psutil
+
 from fugue import formats
 from tests.ui.driver import outline
 
@@ -72,6 +74,15 @@ def test_a_long_take_streams_in_and_downloads_as_it_stands_and_can_be_stopped(op
     stopped = tab.heard(PLAYER)
     assert stopped <= outline(formats.read(tab.download("MIDI"), "take.mid"))
     assert (tab.reload().heard(PLAYER), badge(tab)) == (stopped, "Stopped")
+
+
+def test_a_long_take_stops_with_its_tab(open_tab, studio):
+    tab, process = open_tab("?bars=1&polish=2"), psutil.Process(studio.process.pid)
+    tab.slide("Length in bars", 1, settle=False).button("Stop").wait_for()
+    tab.page.close()
+    before = process.cpu_times().user
+    while process.cpu_percent(0.5) > 2:
+        assert process.cpu_times().user - before < 3
 
 
 def test_the_score_colours_new_notes_and_follows_the_music_from_a_clicked_bar(open_tab):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from fugue import formats
 from fugue.lab.evaluation import folds, study_grid
-from tests.ui.driver import PATIENCE_MS
+from tests.ui.driver import PATIENCE_MS, STUDIO, start_server
 
 SHORT = "piece=fugue-c-minor&model=ridge&bars=4"
 
@@ -56,3 +56,12 @@ def test_a_search_and_the_pictures(open_tab):
         tab.settle()
         expect(charts).to_have_count(count)
     assert turn_to(tab, "One voice").notes("voice")
+
+
+def test_a_search_that_its_minute_cut_short_says_so(open_tab):
+    hurried = ["-c", f"import fugue.lab.search as search; search.MINUTE = 1e-6; {STUDIO[1]}", *STUDIO[2:]]
+    with start_server(hurried) as server:
+        tab = open_tab("lab?piece=chorale-f-major&tab=search", url=server.url).click("Start")
+        assert (
+            f"cut short after {rows_of(tab)[0]['count']} of its 24" in tab.text() and tab.button("Resume").is_enabled()
+        )

@@ -31,8 +31,8 @@ def test_a_link_gives_back_the_settings(settings, bars):
     "project",
     [
         *map(blank, get_args(Kind)),
-        built_in("unfinished", "fugue-d-minor"),
-        built_in("chorale", "chorale-g-major"),
+        built_in("unfinished", "fugue-d-minor").choosing(ritardando=False),
+        built_in("chorale", "chorale-g-major").choosing(given=3, version="Setting 2"),
     ],
     ids=lambda project: project.kind,
 )
@@ -55,6 +55,8 @@ def test_the_defaults_make_an_empty_link():
         {"mode": "?"},
         {"hyperparameters": "a"},
         {"z": "1"},
+        {"given": "9"},
+        {"version": "x"},
     ],
 )
 def test_what_makes_no_sense_is_ignored_and_the_rest_is_kept(query):

@@ -57,7 +57,14 @@ def test_a_link_is_the_music_as_it_was_and_its_receiver_works_on_a_copy(open_tab
     sender.visit("My work").click("Delete").click("Delete for good")
     assert not sender.rows().count() and "it was deleted" in receiver.go(link).errors()
     assert "it was deleted" in receiver.press("Kept takes").errors() and not receiver.click("Dismiss").errors()
-    assert "no built-in piece called 'bogus'" in receiver.go("?piece=bogus&bars=2").errors()
+    assert (
+        "no built-in piece called 'bogus'"
+        in receiver.go("?piece=bogus&bars=2&tempo=0&model=mine.npz&polish=0").errors()
+    )
+    assert (
+        receiver.value("Tempo") == "♩ = 30"
+        and receiver.page.get_by_role("combobox", name="Model").input_value() == "Bach model"
+    )
 
 
 def test_each_project_has_its_own_undo_which_says_what_it_took_back(open_tab):

@@ -9,7 +9,7 @@ import { Transport, level } from "./sound.js";
 
 const FRAME_MS = 33; // Smooth enough for a cursor, and kind to a battery.
 const MARK_MARGIN = 1; // Quarter notes heard before and after a marked place.
-const TAKES_TEXT = "textarea, select, input:not([type=range], [type=checkbox], [type=radio], [type=file])";
+const TAKES_TEXT = "textarea, select, input:not([type=range], [type=checkbox], [type=radio], [type=file], [aria-expanded=false])";
 export const players = new Map();
 let latest; // The one that the space bar plays.
 let wished = address.arrival; // By the link, for the first main player.
