@@ -40,13 +40,14 @@ def main() -> None:
     name, visit = page.url_path or "compose", session.get(_Visit)
     with session.lock():
         widgets.catch_up()
-        if name != visit.page:
+        is_arriving, visit.page = name != visit.page, name
+        if is_arriving:
             widgets.forget()
-        visit.page = name
         address.arrive(name)
     if (destination := state.destination()) not in ("", name):
         st.switch_page(pages[destination])
-    address.write()
+    if is_arriving:  # Otherwise the music goes first, since a new address has the browser draw the page again.
+        address.write()
     messages.show_notices()
     standing.notices(has_project=name != "my-work")
     with messages.reporting():
