@@ -25,12 +25,12 @@ def browsers(chromium):
 
 
 @pytest.fixture
-def open_tab(browsers, server):
+def open_tab(browsers, request):
     """`open_tab("compare?seed=2")` gives a settled `Tab`. A traceback, or a request that leaves localhost, fails."""
     tabs = []
 
-    def open_tab(path="", stranger=False, url=server):
-        tabs.append(Tab(browsers[stranger].new_page(), url))
+    def open_tab(path="", stranger=False, url=None):
+        tabs.append(Tab(browsers[stranger].new_page(), url or request.getfixturevalue("server")))
         return tabs[-1].go(path)
 
     yield open_tab
