@@ -17,6 +17,7 @@ export class Roll {
     this.canvas = element("canvas", { role: "img", ariaLabel: "Piano roll" });
     this.surface = element("div", { className: "fs-surface" }, this.canvas);
     this.root = element("div", { className: "fs-roll", onscroll: () => this.draw() }, this.surface);
+    this.root.style.height = "var(--height, 200px)"; // Before the style sheet is there, it would grow with its canvas.
     this.root.ontransitionend = () => this.draw(); // The text colour has changed with the theme.
     this.canvas.onmousemove = (event) => this.#hover(event);
     new ResizeObserver(() => this.layOut()).observe(this.root);
