@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from fugue.score import Key, Note, Score
+from fugue.theory.metre import pulse_of, stress
 
 REST = 0
 SIXTEENTH = Fraction(1, 4)
@@ -66,12 +67,26 @@ class Grid:
     def voices(self) -> int:
         return self.pitch.shape[1]
 
+    @property
+    def pulse(self) -> np.ndarray:
+        """Like `beat`, but a crotchet where the beat is a minim."""
+        return pulse_of(self.beat, self.step.denominator)
+
+    @property
+    def stress(self) -> np.ndarray:
+        return stress(self.position, self.bar, self.pulse)
+
+    @property
+    def lowest(self) -> np.ndarray:
+        """The pitch at the bottom of each step, whichever voice has it."""
+        return np.where(self.pitch == REST, 128, self.pitch).min(axis=1, initial=128) % 128
+
     def notes(self, voice: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Start, length (both in steps) and pitch of each note that the voice strikes."""
-        pitch, onset = self.pitch[:, voice], self.onset[:, voice]
-        starts = np.flatnonzero(onset)
-        ends = np.append(np.flatnonzero(onset | (pitch == REST)), len(pitch))
-        return starts, ends[np.searchsorted(ends, starts, side="right")] - starts, pitch[starts]
+        line, struck = self.pitch[:, voice], self.onset[:, voice]
+        number = struck.cumsum()  # Of the latest note; 0 is one held over from before the grid.
+        lengths = np.bincount(number[line != REST], minlength=struck.sum() + 1)[1:]
+        return np.flatnonzero(struck), lengths, line[struck]
 
 
 def steps_until(time: Fraction, step: Fraction) -> int:

@@ -14,6 +14,9 @@ import numpy as np
 
 from fugue.grid import REST, SIXTEENTH, Grid, note_spans
 from fugue.score import Key, Score
+from fugue.theory.chords import classes_above
+from fugue.theory.intervals import is_clash, is_dissonant, is_perfect
+from fugue.theory.voice_leading import are_parallel
 
 RULES = {
     "parallel fifths": "Two voices a fifth apart should not move to another fifth.",
@@ -64,10 +67,8 @@ def parallels(grid: Grid) -> np.ndarray:
     """Fifths, octaves and unisons that follow their like. A sixteenth's rest does not hide them."""
     pitch = _across_breaths(grid.pitch, grid.pitch != REST, grid.step)
     upper, lower = np.triu_indices(grid.voices, 1)
-    gap = pitch[:, upper] - pitch[:, lower]
-    perfect = (pitch[:, upper] != REST) & (pitch[:, lower] != REST) & _is_perfect(gap)
-    moved = (pitch != _previous(pitch))[:, upper]
-    return _listed(perfect & _previous(perfect) & (gap == _previous(gap)) & moved, upper, lower)
+    before = _previous(pitch)
+    return _listed(are_parallel(before[:, upper], before[:, lower], pitch[:, upper], pitch[:, lower]), upper, lower)
 
 
 def unresolved_dissonances(grid: Grid) -> np.ndarray:
@@ -76,8 +77,7 @@ def unresolved_dissonances(grid: Grid) -> np.ndarray:
     move = np.abs(next_moves(grid))
     stuck = (grid.pitch != REST) & ((move == 0) | (move > 2))
     fresh = grid.onset & (grid.pitch != _previous(grid.pitch))
-    interval = (grid.pitch[:, upper] - grid.pitch[:, lower]) % 12
-    harsh = (interval != 0) & (np.abs(interval - 6) >= 4)
+    harsh = is_clash(grid.pitch[:, upper] - grid.pitch[:, lower])
     return _listed(harsh & stuck[:, upper] & stuck[:, lower] & (fresh[:, upper] | fresh[:, lower]), upper, lower)
 
 
@@ -90,9 +90,9 @@ def leaping_dissonances(grid: Grid) -> np.ndarray:
     before, move, sounding = _previous(grid.pitch), next_moves(grid), grid.pitch != REST
     leaps = grid.onset & (before != REST) & (np.abs(grid.pitch - before) > 2) & (np.abs(move) > 2)
     holds = sounding & (grid.pitch == before) & (move != -1) & (move != -2)
-    interval = np.abs(grid.pitch[:, first] - grid.pitch[:, second]) % 12
-    bare = np.isin(interval, (5, 6)) & (grid.voices == 2)
-    return _listed((np.isin(interval, (1, 2, 10, 11)) | bare) & leaps[:, first] & holds[:, second], first, second)
+    interval = grid.pitch[:, first] - grid.pitch[:, second]
+    harsh = is_dissonant(interval, True) if grid.voices == 2 else is_clash(interval)
+    return _listed(harsh & leaps[:, first] & holds[:, second], first, second)
 
 
 def next_moves(grid: Grid) -> np.ndarray:
@@ -119,7 +119,7 @@ def direct_motions(grid: Grid) -> np.ndarray:
     sounding = (outer != REST).all(axis=1)
     same_chord = (_previous(chord) >> (outer[:, 0] % 12)) & (_previous(chord) >> (outer[:, 1] % 12)) & 1
     similar = (np.sign(top) == np.sign(bass)) & (np.abs(top) > 2) & (top != bass) & (same_chord == 0)
-    direct = similar & sounding & _previous(sounding) & _is_perfect(outer[:, 0] - outer[:, 1])
+    direct = similar & sounding & _previous(sounding) & is_perfect(outer[:, 0] - outer[:, 1])
     return _listed(direct[:, None], np.array([0]), np.array([grid.voices - 1]))
 
 
@@ -242,13 +242,8 @@ def _chords(pitch: np.ndarray) -> np.ndarray:
 
 def _holds(pitch: np.ndarray, root: np.ndarray, needs: tuple[int, ...], may: tuple[int, ...]) -> np.ndarray:
     """For each cell of `root`: does its step sound all the intervals in `needs` above it, and none beyond `may`?"""
-    above = (_chords(pitch)[:, None] * 0x1001 >> (root % 12)) & 0xFFF
+    above = classes_above(_chords(pitch)[:, None], root)
     return above & ~sum(1 << interval for interval in may) == sum(1 << interval for interval in needs)
-
-
-def _is_perfect(gap: np.ndarray) -> np.ndarray:
-    interval = np.abs(gap) % 12
-    return (interval == 0) | (interval == 7)
 
 
 def _previous(cells: np.ndarray) -> np.ndarray:

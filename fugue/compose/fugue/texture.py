@@ -8,10 +8,7 @@ from fugue.analysis.hands import beyond_two_hands
 from fugue.compose.fugue.friction import PITCH, Strand
 from fugue.compose.fugue.plan import Plan
 from fugue.grid import REST
-
-CHORDS = ((0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 3, 6, 9))
-_BITS = [sum(1 << (root + interval) % 12 for interval in chord) for chord in CHORDS for root in range(12)]
-IS_CHORD = (np.arange(4096)[:, None] & ~np.array(_BITS) == 0).any(axis=1)  # By pitch classes, as bits.
+from fugue.theory.chords import fits_chord
 
 
 def texture_costs(textures: Sequence[Sequence[Strand]], plan: Plan) -> np.ndarray:
@@ -25,7 +22,7 @@ def texture_costs(textures: Sequence[Sequence[Strand]], plan: Plan) -> np.ndarra
     above = (on_beats - np.where(sounding, on_beats, 127).min(axis=1, keepdims=True)) % 12
     chords = np.bitwise_or.reduce(np.where(sounding, 1 << above, 0), axis=1)
     bare = (sounding.sum(axis=1) > 2) & (chords & 0b1100011000 == 0)
-    faults = 0.3 * ~IS_CHORD[chords] + 0.15 * (chords >> 5 & 1) + 0.15 * bare
+    faults = 0.3 * ~fits_chord(chords) + 0.15 * (chords >> 5 & 1) + 0.15 * bare
     return faults.sum(axis=1) + 10 * beyond_two_hands(pitch).sum(axis=1) / beat
 
 
