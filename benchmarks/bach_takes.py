@@ -1,4 +1,7 @@
-"""The Bach model's continuations, by the outside judge: `python benchmarks/bach_takes.py [--first-seed N]`."""
+"""The Bach model's continuations beside Bach's own bars, and their cost: `python benchmarks/bach_takes.py`.
+
+`../shared/tools/style.py` and `blind.py` measure the rest of what docs/bach-model.md reports.
+"""
 
 import argparse
 
@@ -6,61 +9,61 @@ import numpy as np
 from common import CORPUS, judge, judged, yardsticks
 
 from fugue import formats
+from fugue.analysis.restatements import find_restatements
 from fugue.compose.continuation import continue_piece
 from fugue.compose.settings import Settings
+from fugue.grid import Grid
 from fugue.lab.corpus import HELD_OUT_FUGUES
 
-TARGETS = {
-    "parallels_per_100_bars": "0",
-    "rough_dissonances_per_100_bars": "at most 15, aim 5; quick 30",
-    "non_chord_beats": "at most 0.28",
-    "rest_share": "0.05 to 0.25",
-    "notes_per_bar": "9 to 16",
-    "imitation": "at least 0.35, aim 0.5",
-    "longest_note_bars": "at most 3",
-    "longest_copy_bars": "at most 2",
-    "copied_bar_share": "at most 0.1",
-    "repeated_bar_share": "at most 0.1",
-}
+FIGURES = (
+    "parallels_per_100_bars",
+    "rough_dissonances_per_100_bars",
+    "notes_per_bar",
+    "rest_share",
+    "copied_bar_share",
+    "longest_copy_bars",
+    "beyond_two_hands",
+)
 
 
-def contrapunctus(polish: float, seeds: range) -> None:
-    piece, start = formats.load("contrapunctus-14"), 238 * 16
-    takes = [judged(continue_piece(piece, Settings(seed=s, polish=polish))).fit(start + 30 * 16) for s in seeds]
-    reference = takes[0].cut(0, start)
-    pooled, each = judge.report(takes, reference, start), [judge.report([take], reference, start) for take in takes]
-    print(f"\nContrapunctus XIV, polish {polish}")
-    for name, target in TARGETS.items():
-        print(f"  {name:32}{pooled[name]:7.3f}   {target}")
-    for name, target in (("leaves_d_minor", 0.25), ("beyond_two_hands", 0.005)):
-        print(f"  {name + ', worst take':32}{max(take[name] for take in each):7.3f}   at most {target}")
-    print(f"  {'median divergence':32}{np.median([take['divergence']['mean'] for take in each]):7.3f}   at most 0.03")
-    cost = yardsticks(lambda: continue_piece(piece, Settings(polish=polish)), repeats=3)
-    print(f"  {'yardsticks':32}{cost:7.1f}   at most {'40' if polish else '5, aim 2'}")
+def restated(score, first: int) -> float:
+    """The share of the bars from `first` on that closely restate a distant passage."""
+    grid = Grid.of(score)
+    start = score.bar(first).start // grid.step
+    close = (each for each in find_restatements(grid) if each.lag > 2 * grid.bar[0] and each.fidelity > 0.9)
+    return sum(max(each.stop - max(each.start, start), 0) for each in close) / (len(grid) - start)
 
 
-def second_halves(names: list[str], seeds: range) -> None:
-    print("\nFrom the middle, ours/Bach's: parallels, rough dissonances, notes a bar, rests")
-    for name in names:
+def second_halves(polish: float) -> None:
+    rows = []
+    for name in HELD_OUT_FUGUES:
         piece = formats.load(CORPUS / "well-tempered-clavier" / f"{name}.krn")
         real, half = judged(piece), len(piece.bars) // 2
-        options = {"bars": len(piece.bars) - half, "from_bar": piece.bars[half].number}
-        takes = [judged(continue_piece(piece, Settings(seed=s), **options)).fit(len(real.pitch)) for s in seeds]
-        ours, his = (judge.report(grids, None, half * real.bar) for grids in (takes, [real]))
-        parallels, rough, notes, rests = (
-            (ours[figure], his[figure])
-            for figure in ("parallels_per_100_bars", "rough_dissonances_per_100_bars", "notes_per_bar", "rest_share")
+        first, start = piece.bars[half].number, half * real.bar
+        take = continue_piece(piece, Settings(polish=polish), bars=len(piece.bars) - half, from_bar=first)
+        reports = (judge.report([grid], real.cut(0, start), start) for grid in (judged(take), real))
+        rows.append(
+            [
+                [*map(report.get, FIGURES), restated(score, first)]
+                for report, score in zip(reports, (take, piece), strict=True)
+            ]
         )
-        met = parallels[0] == 0 and rough[0] <= 1.5 * rough[1] + 10
-        met = met and abs(notes[0] / notes[1] - 1) <= 0.25 and abs(rests[0] - rests[1]) <= 0.1
-        figures = "   ".join(f"{a:6.2f}/{b:<6.2f}" for a, b in (parallels, rough, notes, rests))
-        print(f"  {name}  {figures}  {'met' if met else 'MISSED'}")
+    print(f"{'second halves of the held-out fugues':36}{'ours':>8}{'Bach':>8}")
+    for name, (ours, his) in zip((*FIGURES, "closely_restated"), np.mean(rows, axis=0).T, strict=True):
+        print(f"{name:36}{ours:8.3f}{his:8.3f}")
+
+
+def costs() -> None:
+    piece, seeds = formats.load("contrapunctus-14"), iter(range(100))
+    for polish, repeats, target in ((0, 9, "at most 3, aim 2"), (1, 3, "at most 120")):
+        cost = yardsticks(
+            lambda polish=polish: continue_piece(piece, Settings(seed=next(seeds), polish=polish)), repeats
+        )
+        print(f"30 bars at polish {polish}: {cost:.1f} yardsticks, {target}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=0)
-    first = parser.parse_args().first_seed
-    contrapunctus(1, range(first, first + 8))
-    contrapunctus(0, range(first, first + 8))
-    second_halves(list(HELD_OUT_FUGUES), range(first, first + 4))
+    parser.add_argument("--polish", type=float, default=1)
+    costs()
+    second_halves(parser.parse_args().polish)

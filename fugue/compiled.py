@@ -48,6 +48,9 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 
 
 inner = kernel(cache=False, no_cpython_wrapper=True)  # Quicker to compile, for a function that only kernels call.
+leaf = kernel(
+    cache=False, no_cpython_wrapper=True, _nrt=False
+)  # Quicker again, if it neither makes nor returns arrays.
 
 
 class _Locator(caching._CacheLocator):

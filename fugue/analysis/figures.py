@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fugue.analysis.faults import parallels, unresolved_dissonances
+from fugue.analysis.habits import habits_of, is_hymn
 from fugue.analysis.viewpoints import VIEWPOINTS, Viewpoint, shares
 from fugue.grid import REST, Grid, choose_step, steps_until
 from fugue.score import Score
@@ -42,6 +43,8 @@ class Comparison:
     charts: tuple[Chart, ...]
     take: Figures
     piece: Figures
+    habits: list[float]  # The take's, in the order of `habits.HABITS`.
+    style: str  # Whether Bach's "fugues" or his "chorales" are the measure of those.
 
     @property
     def distance(self) -> float:
@@ -73,7 +76,8 @@ def compare(score: Score, start: Fraction | None = None, stop: Fraction | None =
         or grid
     )
     charts = tuple(_chart(viewpoint, grid[first:after], piece) for viewpoint in VIEWPOINTS)
-    return Comparison(charts, figures(grid[:after], first), figures(piece))
+    style = "chorales" if is_hymn(piece) else "fugues"
+    return Comparison(charts, figures(grid[:after], first), figures(piece), habits_of(grid[first:after]), style)
 
 
 def figures(grid: Grid, first: int = 0) -> Figures:

@@ -46,7 +46,7 @@ def _notice_of_compiling() -> Iterator[None]:
     class Notice(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             log.removeHandler(self)
-            print("Compiling for this processor. It can take half a minute, and is done only once.", file=sys.stderr)
+            print("Compiling for this processor. It can take a minute, and is done only once.", file=sys.stderr)
 
     log, notice = logging.getLogger("fugue.compiled"), Notice()
     log.setLevel(logging.INFO)

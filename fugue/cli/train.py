@@ -12,7 +12,7 @@ from fugue.errors import FugueError
 from fugue.storage import check_outputs
 
 ENOUGH_SCORES = 100  # To learn counterpoint from nothing.
-FRESH_EPOCHS, FURTHER_EPOCHS = 48, 12
+FRESH_EPOCHS, FURTHER_EPOCHS = 24, 12
 
 
 def add_commands(commands: _SubParsersAction) -> None:
@@ -28,6 +28,14 @@ def add_commands(commands: _SubParsersAction) -> None:
         choices=("nothing", "bach"),
         help=f"what to train onward from (default: the shipped model, given fewer than {ENOUGH_SCORES} scores)",
     )
+    parser.add_argument(
+        "--validate",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="scores to measure on, and not train on",
+    )
     parser.set_defaults(run=run)
 
 
@@ -35,7 +43,8 @@ def run(options: Namespace) -> None:
     _check(options)
     from fugue.lab.corpus import gather, music21_chorales
 
-    scores, skipped = gather(options.sources + (music21_chorales() if options.music21_chorales else []), options.subset)
+    sources = options.sources + (music21_chorales() if options.music21_chorales else [])
+    scores, validation, skipped = gather(sources, options.subset, options.validate)
     if not scores:
         raise FugueError("found no scores to train on" + (f"; left out {skipped[0]}" if skipped else ""))
     for reason in skipped:
@@ -48,12 +57,15 @@ def run(options: Namespace) -> None:
     epochs, times = options.epochs or (FURTHER_EPOCHS if onward else FRESH_EPOCHS), [monotonic()]
     print(f"{len(scores)} scores, from {'the shipped model' if onward else 'nothing'}", file=sys.stderr)
 
-    def report(epoch: int, loss: float, _: BachModel) -> None:
+    def report(epoch: int, loss: float, unseen: dict[str, float]) -> None:
         times.append(monotonic())
         left = (times[-1] - times[-2]) * (epochs - epoch) / 60
-        print(f"epoch {epoch} of {epochs}: {loss:.3f} nats a cell, about {left:.0f} min left", file=sys.stderr)
+        measured = "".join(f", {nats:.4f} on {name}" for name, nats in unseen.items())
+        print(
+            f"epoch {epoch} of {epochs}: {loss:.3f} nats a cell{measured}; about {left:.0f} min left", file=sys.stderr
+        )
 
-    train(scores, options.output, epochs, options.seed, BachModel.load() if onward else None, report)
+    train(scores, options.output, epochs, options.seed, BachModel.load() if onward else None, report, validation)
     print(options.output)
 
 

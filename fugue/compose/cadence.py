@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import EITHER, HOLD, SILENCE, STRIKE, Canvas, only
+from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, only
 from fugue.score import Key
 
 TONIC, SECOND, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 5, 7, 11  # In semitones above the tonic.
@@ -36,8 +36,8 @@ def add_cadence(
         canvas.allowed[dominant, voice] = only([(key.tonic + degree) % 12 for degree in before] + rest)
         canvas.allowed[tonic, voice] = only([(key.tonic + degree) % 12 for degree in after] + rest)
         if not rest:
-            canvas.attack[dominant.start + 1 : tonic.stop, voice] = HOLD
-            canvas.attack[[dominant.start, at], voice] = EITHER, STRIKE
+            canvas.attack[dominant.start + 1 : tonic.stop, voice] = MUST_HOLD
+            canvas.attack[[dominant.start, at], voice] = EITHER, MUST_STRIKE
         if before == [LEADING_NOTE] and length * grid.step >= 2 and at >= 2 * length:
             _suspend(canvas, dominant, voice, key)
     canvas.closes |= final
@@ -68,4 +68,4 @@ def _suspend(canvas: Canvas, dominant: slice, voice: int, key: Key) -> None:
     prepared, resolved = dominant.start - unit, dominant.stop - unit
     if canvas.free[prepared:resolved, voice].all():
         canvas.allowed[prepared:resolved, voice] = only([key.tonic])
-        canvas.attack[prepared + 1 : resolved, voice], canvas.attack[resolved, voice] = HOLD, STRIKE
+        canvas.attack[prepared + 1 : resolved, voice], canvas.attack[resolved, voice] = MUST_HOLD, MUST_STRIKE

@@ -9,11 +9,12 @@ from typing import Literal
 
 import numpy as np
 
+from fugue.analysis.phrases import Structure
 from fugue.grid import Grid, choose_step, note_spans, steps_until
 from fugue.score import Note, Score
 
 SILENCE = 12  # The place of a rest among the pitch classes.
-EITHER, STRIKE, HOLD = 0, 1, 2
+EITHER, MUST_STRIKE, MUST_HOLD = 0, 1, 2
 
 # Told the share done, and how to get the music so far. It stops the work by raising.
 Progress = Callable[[float, Callable[[], Score]], None]
@@ -36,13 +37,16 @@ class Canvas:
     grid: Grid  # The same, up to the end of the new music.
     free: np.ndarray  # bool (steps, voices). A cell that is neither free nor sounding is a given rest.
     allowed: np.ndarray  # bool (steps, voices, 13): the pitch classes that may sound, and SILENCE.
-    attack: np.ndarray  # int8 (steps, voices): EITHER, STRIKE a note here, or HOLD whatever came before.
+    attack: np.ndarray  # int8 (steps, voices): EITHER, MUST_STRIKE a note here, or MUST_HOLD whatever came before.
     keys: np.ndarray  # int8 (steps, 2): the tonic, and 1 for minor.
     density: np.ndarray  # float (steps,): the rate of notes wanted, as a multiple of the piece's own.
     repose: np.ndarray  # bool (steps,): where a triad in root position must sound.
     ranges: tuple[tuple[int, int], ...] | None = None  # Each voice's lowest and highest pitch; None is the piece's.
     style: Literal["fugue", "chorale"] | None = None  # None lets the piece speak for itself.
     closes: bool = False  # Whether the piece ends where the grid does.
+    structure: Structure = Structure()  # What a plan says of its phrases. Its keys prevail over `keys`.
+    fermatas: np.ndarray | None = None  # bool (steps,): where the lines of a hymn pause.
+    detours: np.ndarray | None = None  # float (steps, voices, 12): a cost in nats for each pitch class.
 
     @classmethod
     def of(

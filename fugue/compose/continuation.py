@@ -7,6 +7,7 @@ from fugue.compose.canvas import Canvas, Progress
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
+from fugue.models import registry
 from fugue.score import MAX_BARS, Bar, Score
 
 
@@ -22,9 +23,14 @@ def continue_piece(
     """The piece with `bars` more bars, whose notes are marked `new`.
 
     They replace everything from `from_bar` on. Without it every note stays, and if voices trail off in the last bar,
-    that bar is filled and counts as the first.
+    that bar is filled and counts as the first. A cadence that has no room gets more bars.
     """
-    return fill(continuation_canvas(score, bars=bars, from_bar=from_bar, cadence=cadence), settings, progress)
+    canvas = continuation_canvas(score, bars=bars, from_bar=from_bar, cadence=cadence)
+    if registry.is_pretrained(settings.model) and settings.mode == "steered" and canvas.free.any():
+        from fugue.compose.phrasing import write_phrases
+
+        return write_phrases(canvas, settings, progress)
+    return fill(canvas, settings, progress)
 
 
 def continuation_canvas(score: Score, *, bars: int = 30, from_bar: int | None = None, cadence: bool = False) -> Canvas:
@@ -33,14 +39,15 @@ def continuation_canvas(score: Score, *, bars: int = 30, from_bar: int | None = 
         raise FugueError(f"the number of bars must be from 1 to {MAX_BARS}, not {bars}")
     given = score if from_bar is None else _up_to(score, first.start)
     last = given.bar(first.number + bars - 1)
+    while cadence and last.start - max(last.metre.bar / 2, last.metre.beat) < given.end:  # For the dominant.
+        last = given.bar(last.number + 1)
     canvas = Canvas.of(given, first.start, last.end)
     for voice, notes in enumerate(given.voices):  # A rest before a given note is given too.
         canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
     if cadence:
         from fugue.compose.cadence import add_cadence
 
-        add_cadence(canvas, _arrival(canvas, last), score.key, final=True)
-        canvas.closes = True
+        add_cadence(canvas, last.start, score.key, final=True)
     return canvas
 
 
@@ -62,8 +69,3 @@ def _up_to(score: Score, time: Fraction) -> Score:
     """Without the notes, and the changes of metre and tempo, from `time` on."""
     metres = tuple(metre for metre in score.metres if metre.start < time)
     return replace(score.before(time), metres=metres, tempos=tuple(t for t in score.tempos if t.start < time))
-
-
-def _arrival(canvas: Canvas, last: Bar) -> Fraction:
-    """The last downbeat or, if given notes reach so far, the last beat."""
-    return last.start if canvas.score.end < last.start else max(last.end - last.metre.beat, last.start)

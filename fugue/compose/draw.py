@@ -9,8 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fugue.compiled import kernel
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE
 from fugue.grid import REST
+from fugue.theory import jitable  # noqa: F401
+from fugue.theory.intervals import is_perfect
+from fugue.theory.voice_leading import are_parallel
 
 STEERED, RAW, LIKELIEST = range(3)
 FLOOR = 0.01  # The share of probability that is spread evenly, so that steering can reach every note.
@@ -174,7 +177,9 @@ def _obey(sheet: Sheet, step: int, voice: int) -> None:
     faults, fewest = np.zeros(hold + 1, np.int64), 3
     for choice in range(hold + 1):
         pitch_class = SILENCE if choices[choice] == REST else choices[choice] % 12
-        wrong_attack = (attack == STRIKE and (choice == 0 or choice == hold)) or (attack == HOLD and choice != staying)
+        wrong_attack = (attack == MUST_STRIKE and (choice == 0 or choice == hold)) or (
+            attack == MUST_HOLD and choice != staying
+        )
         faults[choice] = (0 if sheet.allowed[step, voice, pitch_class] else 2) + (1 if wrong_attack else 0)
         if weights[choice] > 0:
             fewest = min(fewest, faults[choice])
@@ -217,12 +222,12 @@ def _silence(sheet: Sheet, step: int, voice: int) -> int:
 @kernel
 def _bar_parallels(sheet: Sheet, upper: int, lower: int, high: int, low: int) -> None:
     """If `high` and `low` make a fifth or an octave, bar the same interval on any other notes."""
-    if high == REST or low == REST or (abs(high - low) % 12 != 0 and abs(high - low) % 12 != 7):
+    if high == REST or low == REST or not is_perfect(high - low):
         return
     pair, highs, lows = sheet.pairs[upper, lower], sheet.choices[upper], sheet.choices[lower]
     for a in range(sheet.counts[upper]):
         for b in range(sheet.counts[lower]):
-            if highs[a] - lows[b] == high - low and highs[a] != high and highs[a] != REST and lows[b] != REST:
+            if are_parallel(high, low, highs[a], lows[b]):
                 pair[a, b] = BARRED
 
 

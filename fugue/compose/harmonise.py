@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, Progress, only
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -20,6 +20,7 @@ from fugue.words import sung, with_words
 RANGES = ((60, 81), (53, 74), (48, 69), (36, 64))  # Soprano to bass.
 BASS = 3
 NOTES_A_BEAT = 1.0  # In each written voice.
+OUTLINE_PULL = (0.25, 0.25, 0.25, 0.5)  # On each voice, for each nat by which the outline doubts its note.
 
 
 def harmonise(
@@ -37,14 +38,11 @@ def harmonise(
     """
     if settings.model != "dummy" and not registry.is_pretrained(settings.model):
         raise FugueError(f"{settings.model} cannot write three voices to a line; the bach model can")
-    canvas = _canvas(replace(melody, key=key or melody.key), voice)
+    canvas = harmonising_canvas(replace(melody, key=key or melody.key), voice)
     _anchor_key(canvas, voice, overridden=key is not None and key != melody.key)
-    if best and registry.is_pretrained(settings.model) and canvas.free.any():
-        from fugue.compose.search import best_guess
-
-        setting = canvas.written(best_guess(canvas, settings, progress))
-    else:
-        setting = fill(canvas, settings, progress)
+    if registry.is_pretrained(settings.model) and settings.mode == "steered" and canvas.free.any():
+        canvas.detours = _detours(canvas, voice, settings, best)
+    setting = fill(canvas, replace(settings, polish=2) if best else settings, progress)
     return with_fermatas(_restruck(setting, voice), setting.voices[voice])
 
 
@@ -58,13 +56,14 @@ def given_line(melody: Score, voice: int = 0) -> tuple[Note, ...]:
     return lines[voice if len(lines) == 4 else -1 if voice == BASS else 0]
 
 
-def _canvas(melody: Score, voice: int) -> Canvas:
+def harmonising_canvas(melody: Score, voice: int) -> Canvas:
     line = given_line(melody, voice)
     if not any(note.words for note in line):  # It takes the words of a voice that is left out.
         line = tuple(with_words(line, next(filter(None, map(sung, melody.voices)), [])))
     given = replace(melody, names=()).with_voices(line if part == voice else () for part in range(4))
     canvas = Canvas.of(given, line[0].start, given.end, [part for part in range(4) if part != voice])
     canvas.style, canvas.closes, canvas.ranges = "chorale", True, _ranges(line, voice)
+    canvas.fermatas = phrase_fermatas(canvas)
     canvas.allowed[..., SILENCE] = False
     canvas.density[:] = _density(canvas)
     for note, sequel in zip(line, [*(later.start for later in line[1:]), given.end], strict=True):
@@ -77,21 +76,41 @@ def _canvas(melody: Score, voice: int) -> Canvas:
     return canvas
 
 
+def phrase_fermatas(canvas: Canvas) -> np.ndarray | None:
+    """The steps under a fermata; None unless those mark the phrases, and not just the last chord."""
+    from fugue.models.bach.cues import under_fermatas
+
+    held = under_fermatas(canvas.score, canvas.grid)
+    return held if held[: -int(canvas.grid.bar[-1])].any() else None
+
+
+def _detours(canvas: Canvas, voice: int, settings: Settings, best: bool) -> np.ndarray:
+    """Keep the beats near what the whole tune suggests. The best guess insists on the bass, and on its quavers too."""
+    from fugue.models.bach import BachModel
+    from fugue.models.bach.outline import outline
+
+    grid, weights = canvas.grid, BachModel.load(registry.weights_path(settings.model)).weights
+    pull = np.outer(grid.position % grid.beat == 0, OUTLINE_PULL)
+    if best:
+        pull[:, -1] = (grid.position % (grid.step.denominator // 2) == 0) * np.where(pull[:, -1], 3.5, 1.5)
+    return pull[..., None] * outline(weights, grid, voice, canvas.fermatas).clip(max=5)
+
+
 def _come_to_rest(canvas: Canvas, note: Note, beat: Fraction) -> None:
     """A held triad in root position. Under a long note, the other voices may take half of it to get there."""
     start = note.start if note.fermata else note.start + note.length // (2 * beat) * beat
     first, stop = canvas.at(start), min(canvas.at(note.end), len(canvas.grid))
     if first < stop:
-        canvas.repose[first:stop], canvas.attack[first + 1 : stop] = True, HOLD
+        canvas.repose[first:stop], canvas.attack[first + 1 : stop] = True, MUST_HOLD
         if note.fermata:
-            canvas.attack[first], canvas.attack[stop : stop + 1] = STRIKE, STRIKE
+            canvas.attack[first], canvas.attack[stop : stop + 1] = MUST_STRIKE, MUST_STRIKE
 
 
 def _anchor_key(canvas: Canvas, voice: int, overridden: bool) -> None:
     """A tune that ends on its tonic ends on that chord. A key that the user insists on begins and ends there too."""
     key, tune = canvas.score.key, canvas.grid.pitch[:, voice]
     fitting = (0, 3 if key.minor else 4, 7) if overridden else (0,)
-    first, last = np.argmax(tune != REST), np.flatnonzero(canvas.attack[:, 0] != HOLD)[-1]
+    first, last = np.argmax(tune != REST), np.flatnonzero(canvas.attack[:, 0] != MUST_HOLD)[-1]
     for steps in [slice(first, first + 1)] * overridden + [slice(last, None)]:
         if (tune[steps][0] - key.tonic) % 12 in fitting:
             canvas.allowed[steps, BASS] = only([key.tonic])

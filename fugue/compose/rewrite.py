@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, Progress, only
-from fugue.compose.harmonise import with_fermatas
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only
+from fugue.compose.harmonise import phrase_fermatas, with_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -50,7 +50,7 @@ def _strike_syllables(canvas: Canvas, words: Sequence[Sequence[Sung]]) -> None:
     """A voice gets a note for each of its syllables."""
     for voice, own in enumerate(words):
         steps = [time // canvas.grid.step for time, _ in own]
-        canvas.attack[steps, voice], canvas.allowed[steps, voice, SILENCE] = STRIKE, False
+        canvas.attack[steps, voice], canvas.allowed[steps, voice, SILENCE] = MUST_STRIKE, False
 
 
 def _check(score: Score, bars: tuple[int, int], voices: Sequence[int]) -> None:
@@ -80,7 +80,7 @@ def _follow_original(canvas: Canvas, original: Grid, score: Score) -> None:
     if grid.onset.any():
         canvas.density[:] = np.clip(original.onset[replaced].mean() / grid.onset[grid.pitch != REST].mean(), 0.5, 2)
     if grid.voices == 4 and sounding[sounding.any(axis=1)].mean() > 0.98:
-        canvas.style = "chorale"
+        canvas.style, canvas.fermatas = "chorale", phrase_fermatas(canvas)
     for end in {canvas.at(note.end) for note in score.notes if note.fermata} | {canvas.at(score.end)}:
         if end <= len(grid):
             _keep_chord(canvas, original, end)
@@ -94,4 +94,4 @@ def _keep_chord(canvas: Canvas, original: Grid, end: int) -> None:
     if chord.all():
         canvas.allowed[first:end] = only(chord % 12)
         canvas.allowed[first:end, -1] = only([chord[-1] % 12])
-        canvas.attack[first + 1 : end] = HOLD
+        canvas.attack[first + 1 : end] = MUST_HOLD

@@ -1,11 +1,12 @@
 """Gathering music to train on, and keeping the held-out music out of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -21,6 +22,7 @@ HELD_OUT = ("aof19", *HELD_OUT_FUGUES)
 SUBSETS = ("train", "valid", "test")
 SCORE_SUFFIXES = (".krn", ".mid", ".midi", ".xml", ".musicxml", ".mxl", ".abc")
 SAME_PIECE = 0.25  # Two scores that share so many of their passages are editions of one piece.
+SAME_LINE = 0.5  # Likewise of two voices and their runs of notes.
 
 
 def read_chorales(path: str | Path, subset: str) -> list[Score]:
@@ -45,27 +47,44 @@ def _line(pitches: Iterable[int]) -> tuple[Note, ...]:
     return tuple(notes)
 
 
-def gather(sources: Iterable[Path], subset: str = "train") -> tuple[list[Score], list[str]]:
-    """The scores in these files and folders, less the held-out music in any edition; and why any were left out."""
-    scores, held_out, skipped = [], [formats.load("contrapunctus-14")], []
-    for path in _files(sources):
+class Splits(NamedTuple):
+    training: list[Score]
+    validation: dict[str, list[Score]]  # By where they came from.
+    skipped: list[str]  # Why any were left out.
+
+
+def gather(sources: Sequence[Path], subset: str = "train", validation: Iterable[Path] = ()) -> Splits:
+    """The scores in these files and folders, less the held-out and the validation music in any edition."""
+    found, held_out = Splits([], {}, []), [formats.load("contrapunctus-14")]
+    for source in validation:
+        found.validation[source.name] = [score for _, score in _scores([source], found.skipped)]
+    scores = []
+    for path in (path for path in _files(sources) if path.suffix == ".json"):
         try:
-            if path.suffix == ".json":
-                scores += read_chorales(path, subset)
-                held_out += [score for other in SUBSETS[1:] if other != subset for score in read_chorales(path, other)]
-            else:
-                (held_out if path.stem in HELD_OUT else scores).append(replace(formats.load(path), title=path.stem))
+            scores += read_chorales(path, subset)
+            others = {other: read_chorales(path, other) for other in SUBSETS[1:] if other != subset}
+        except FugueError as error:
+            found.skipped.append(f"{path.name}: {error}")
+        else:
+            held_out += others.pop("test", [])
+            found.validation.update(others)
+    for path, score in _scores(sources, found.skipped):
+        (held_out if path.stem in HELD_OUT else scores).append(score)
+    secrets = [_Fingerprint.of(score) for group in (held_out, *found.validation.values()) for score in group]
+    for score in scores:
+        if any(map(_Fingerprint.of(score).matches, secrets)):
+            found.skipped.append(f"{score.title}: it is an edition of held-out music")
+        else:
+            found.training.append(score)
+    return found
+
+
+def _scores(sources: Iterable[Path], skipped: list[str]) -> Iterator[tuple[Path, Score]]:
+    for path in (path for path in _files(sources) if path.suffix != ".json"):
+        try:
+            yield path, replace(formats.load(path), title=path.stem)
         except FugueError as error:
             skipped.append(f"{path.name}: {error}")
-    secret = [_passages(score) for score in held_out]
-    kept = []
-    for score in scores:
-        passages = _passages(score)
-        if any(len(passages & other) > SAME_PIECE * min(len(passages), len(other)) for other in secret):
-            skipped.append(f"{score.title}: it is an edition of held-out music")
-        else:
-            kept.append(score)
-    return kept, skipped
 
 
 def music21_chorales() -> list[Path]:
@@ -82,6 +101,31 @@ def _files(sources: Iterable[Path]) -> Iterator[Path]:
             raise FugueError(f"there is no file or folder {source}")
         inside = (path for path in source.rglob("*") if path.suffix.lower() in (*SCORE_SUFFIXES, ".json"))
         yield from sorted(inside) if source.is_dir() else [source]
+
+
+class _Fingerprint(NamedTuple):
+    passages: set[bytes]
+    lines: list[set[bytes]]
+
+    @classmethod
+    def of(cls, score: Score) -> "_Fingerprint":
+        return cls(_passages(score), [runs for voice in score.voices if (runs := _runs(voice))])
+
+    def matches(self, other: "_Fingerprint") -> bool:
+        """By chords, or voice by voice, which added parts do not disturb. One tune in common is no match."""
+        shared_lines = sum(any(_overlap(mine, theirs) > SAME_LINE for mine in self.lines) for theirs in other.lines)
+        return _overlap(self.passages, other.passages) > SAME_PIECE or shared_lines >= 2
+
+
+def _overlap(some: set[bytes], others: set[bytes]) -> float:
+    return len(some & others) / max(min(len(some), len(others)), 1)
+
+
+def _runs(voice: tuple[Note, ...]) -> set[bytes]:
+    """Every run of eight intervals, whatever its key and rhythm."""
+    moves = np.diff([note.pitch for note in voice]) % 12
+    moves = moves[moves != 0].astype(np.uint8)
+    return {moves[first : first + 8].tobytes() for first in range(len(moves) - 7)} if len(moves) >= 16 else set()
 
 
 def _passages(score: Score) -> set[bytes]:

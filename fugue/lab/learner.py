@@ -9,6 +9,7 @@ from fugue.compiled import kernel
 from fugue.models.bach.network import embed
 
 AVERAGING = 0.998  # The weights that are kept are a moving average of those that train.
+SAMPLE = 256  # Rows from which a quantile is taken.
 
 
 class Recipe(NamedTuple):
@@ -18,6 +19,7 @@ class Recipe(NamedTuple):
     feature_dropout: float
     unit_dropout: float
     warm_up: int = 100  # Steps.
+    firing: float | None = None  # See `Learner.sparse_relu`; None learns the biases like any weight.
 
 
 class Learner:
@@ -25,7 +27,7 @@ class Learner:
         self.recipe, self.steps, self.rng = recipe, torch.zeros(()), np.random.default_rng(0)
         self.weights = {name: torch.tensor(array, requires_grad=True) for name, array in first.items()}
         self.average = {name: torch.tensor(array) for name, array in first.items()}
-        decays = {2: recipe.matrix_decay, 3: recipe.table_decay}
+        decays = {1: 0, 2: recipe.matrix_decay, 3: recipe.table_decay}
         groups = [{"params": [weight], "weight_decay": decays[weight.ndim]} for weight in self.weights.values()]
         self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-7, fused=True)
 
@@ -39,15 +41,29 @@ class Learner:
         kept = (codes * (dice > self.recipe.feature_dropout)).reshape(-1, codes.shape[-1])
         return _Embed.apply(self.weights[table], kept) / (1 - self.recipe.feature_dropout)
 
-    def noisy_relu(self, x: torch.Tensor) -> torch.Tensor:
-        kept = self.rng.integers(256, size=x.shape, dtype=np.uint8) >= 256 * self.recipe.unit_dropout
-        return x.relu() * torch.from_numpy(kept) / (1 - self.recipe.unit_dropout)
+    def sparse_relu(self, sums: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+        """With dropout. Each unit fires on a set share of the examples, so that none dies and most are silent."""
+        return self._dropped(self.centred_relu(sums, bias, self.recipe.firing or 0))
+
+    def centred_relu(self, sums: torch.Tensor, bias: torch.Tensor, firing: float = 0) -> torch.Tensor:
+        """The bias follows what the batches call for: the mean, or else a quantile, which no outlier can move."""
+        if self.recipe.firing is None or not sums.numel():
+            return (sums + bias).relu()
+        rows = sums.flatten(0, -2)
+        mean, sample = rows.mean(0), rows.detach()[:SAMPLE].T.contiguous()
+        level = sample.kthvalue(1 + int((1 - firing) * sample.shape[1])).values if firing else mean.detach()
+        bias.detach().lerp_(-level, 0.2)
+        return (sums + (bias.detach() + mean.detach() - mean)).relu()  # No gradient shifts all the examples alike.
+
+    def _dropped(self, x: torch.Tensor) -> torch.Tensor:
+        kept = self.rng.integers(256, size=x.shape, dtype=np.uint8) >= round(256 * self.recipe.unit_dropout)
+        return x * torch.from_numpy(kept * np.float32(1 / (1 - self.recipe.unit_dropout)))
 
     def descend(self, loss: torch.Tensor, done: float) -> None:
         """One step, `done` of the way through the run."""
         steps = int(self.steps.add_(1))
         for group in self.optimiser.param_groups:
-            group["lr"] = self.recipe.rate * min(steps / self.recipe.warm_up, 1, 2 * (1.03 - done))
+            group["lr"] = self.recipe.rate * min(steps / self.recipe.warm_up, 1, 1.6 * (1.02 - done))
         self.optimiser.zero_grad()
         loss.backward()
         self.optimiser.step()
@@ -71,7 +87,8 @@ def untrained(shapes: dict[str, tuple[int, ...]], rng: np.random.Generator) -> d
     """Embeddings start at zero, so that a code which training never meets says nothing."""
 
     def scale(name: str) -> float:
-        return 0 if len(shapes[name]) == 3 else (0.3 if "down" in name else 1) / shapes[name][0] ** 0.5
+        silent = len(shapes[name]) != 2 or name == "leap"
+        return 0 if silent else (0.3 if "down" in name or "gate" in name else 1) / shapes[name][0] ** 0.5
 
     return {name: scale(name) * rng.standard_normal(shape, np.float32) for name, shape in shapes.items()}
 

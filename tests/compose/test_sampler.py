@@ -9,7 +9,7 @@ import pytest
 
 from fugue.analysis.faults import parallels
 from fugue.analysis.figures import compare
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas
 from fugue.compose.continuation import continuation_canvas, continue_piece
 from fugue.compose.sampler import chances, fill
 from fugue.compose.settings import SLIDERS, Settings
@@ -39,7 +39,7 @@ def test_a_take_is_like_the_piece_and_has_no_parallels():
 def test_steered_probabilities_still_depend_on_the_model():
     canvas = continuation_canvas(PIECE, bars=1)
     step = np.flatnonzero(canvas.free.all(axis=1))[0]
-    canvas.free[:step], canvas.attack[step] = False, STRIKE
+    canvas.free[:step], canvas.attack[step] = False, MUST_STRIKE
     ridge, other_draws, dummy = (
         np.concatenate([voice.after for voice in chances(canvas, Settings(*each), step)])
         for each in (("ridge", 0), ("ridge", 1), ("dummy", 0))
@@ -86,8 +86,8 @@ def test_the_canvas_binds_every_mode(mode):
     at = len(canvas.grid) - 16
     canvas.allowed[at:, 0] = np.arange(13) == 6
     canvas.allowed[at:, 1] = np.arange(13) == SILENCE
-    canvas.attack[at:, 2] = STRIKE
-    canvas.attack[at, 3], canvas.attack[at + 1 :, 3] = STRIKE, HOLD
+    canvas.attack[at:, 2] = MUST_STRIKE
+    canvas.attack[at, 3], canvas.attack[at + 1 :, 3] = MUST_STRIKE, MUST_HOLD
     grid = Grid.of(fill(canvas, Settings("ridge", mode=mode)))[at:]
     assert (grid.pitch[:, 0] % 12 == 6).all() and not grid.pitch[:, 1].any()
     assert grid.onset[:, 2].all() and grid.notes(3)[1].tolist() == [16]

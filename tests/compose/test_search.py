@@ -107,7 +107,7 @@ def test_it_goes_on_from_a_single_chord_in_any_metre_and_register(voices, metre,
     [("well-tempered-clavier/wtc2f10", 3, 3), ("other-works/invention14", 2, 8), ("other-works/ricercar6", 6, 1)],
 )
 def test_it_keeps_triplets_32nds_and_six_voices(shared, path, voices, denominator):
-    longer = continue_piece(formats.load(shared / "corpus" / f"{path}.krn"), QUICK, bars=12)
+    longer = continue_piece(formats.load(shared / "corpus" / f"{path}.krn"), QUICK, bars=24)
     assert sum(any(note.new for note in voice) for voice in longer.voices) == voices
     assert np.mean([note.length.denominator == denominator for note in new_notes(longer)]) > 0.1
 

@@ -27,9 +27,19 @@ def test_held_out_music_is_left_out_under_any_name_and_in_any_key(tmp_path):
     for name, score in (pieces | {"fine": formats.load("fugue-g-major")}).items():
         formats.save(score, tmp_path / f"{name}.mid")
     (tmp_path / "broken.mid").write_text("not music")
-    scores, skipped = gather([tmp_path])
+    scores, _, skipped = gather([tmp_path])
     assert [score.title for score in scores] == ["fine"]
     assert sorted(reason.split(":")[0] for reason in skipped) == ["broken.mid", "copy", "last"]
+
+
+def test_a_held_out_piece_with_added_parts_is_left_out_but_another_setting_of_its_tune_is_not(tmp_path):
+    secret, other = formats.load("chorale-g-major"), formats.load("chorale-a-major")
+    fuller = secret.with_voices([other.voices[0], *secret.voices, other.voices[3]])
+    for name, score in {"fuller": fuller, "setting": secret.with_voices([secret.voices[0], *other.voices[1:]])}.items():
+        formats.save(score, tmp_path / "scores" / f"{name}.mid")
+    formats.save(secret, tmp_path / "valid" / "secret.mid")
+    found = gather([tmp_path / "scores"], validation=[tmp_path / "valid"])
+    assert [score.title for score in found.training] == ["setting"] and len(found.validation["valid"]) == 1
 
 
 def test_only_the_training_chorales_are_gathered(tmp_path):
@@ -42,14 +52,16 @@ def test_only_the_training_chorales_are_gathered(tmp_path):
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(train, tmp_path):
-    def interrupt(epoch, loss, model):
+    def interrupt(epoch, loss, validation):
         raise KeyboardInterrupt
 
-    scores, epochs = [formats.load("chorale-c-major")], []
-    whole = train(scores, tmp_path / "whole.npz", 2)
+    scores, epochs, unseen = [formats.load("chorale-c-major")], [], []
+    validation = {"other": [formats.load("chorale-f-major")]}
+    whole = train(scores, tmp_path / "whole.npz", 2, report=lambda *told: unseen.append(told[2]), validation=validation)
+    assert unseen[1]["other"] < unseen[0]["other"]
     with pytest.raises(KeyboardInterrupt):
         train(scores, tmp_path / "parts.npz", 2, report=interrupt)
-    resumed = train(scores, tmp_path / "parts.npz", 2, report=lambda epoch, loss, model: epochs.append(epoch))
+    resumed = train(scores, tmp_path / "parts.npz", 2, report=lambda epoch, *_: epochs.append(epoch))
     assert epochs == [2] and sorted(path.name for path in tmp_path.iterdir()) == ["parts.npz", "whole.npz"]
     assert all(np.array_equal(array, resumed.weights[name]) for name, array in whole.weights.items())
 

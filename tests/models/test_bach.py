@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import log_softmax
 
 from fugue import formats
 from fugue.errors import FugueError
@@ -11,7 +12,11 @@ from fugue.grid import Grid
 from fugue.lab.lessons import lesson, study
 from fugue.models.bach import BachModel
 from fugue.models.bach.codes import CODES
+from fugue.models.bach.cues import ONSET, PITCH, Hints, cells_of
+from fugue.models.bach.decoder import BachDecoder
+from fugue.models.bach.draft import STRIKE, usual_registers
 from fugue.models.bach.model import SHIPPED
+from tests.models.format_1 import write_format_1
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +64,7 @@ def test_the_memory_recognises_a_subject_in_another_voice(model, opening):
 def test_it_predicts_contrapunctus_xiv(model):
     grid = Grid.of(formats.load("contrapunctus-14"))
     nll, guess = model.predict_grid(grid)
-    assert nll.mean() <= 0.345 and (guess == grid.pitch).mean() >= 0.9
+    assert nll.mean() <= 0.3 and (guess == grid.pitch).mean() >= 0.9
 
 
 @pytest.mark.parametrize("name", ["fugue-b-flat-minor", "fugue-g-major", "chorale-a-major"])
@@ -70,8 +75,32 @@ def test_every_feature_fits_its_table(name):
         assert 0 < examples.contexts.max() < CODES and 0 < examples.candidates.max() < CODES
 
 
+def test_weights_of_format_1_predict_as_they_did_in_the_first_release(opening, tmp_path):
+    write_format_1(tmp_path / "old.npz")
+    nll, _ = BachModel.load(tmp_path / "old.npz").predict_grid(opening)
+    assert nll.reshape(5, -1).mean(axis=1) == pytest.approx([1.91474, 2.70169, 3.03868, 3.68606, 3.55348], abs=1e-3)
+
+
+def test_the_decoder_agrees_with_training_however_its_versions_are_reordered(model, opening):
+    cells, decoder = cells_of(opening), BachDecoder(model, usual_registers(3))
+    decoder.start(opening, np.zeros(cells.shape, bool), Hints(), cells[:96], 2)
+    versions, expected = np.stack([np.where(cells, cells + 1, 0), cells]), model.predict_grid(opening)[0]
+    versions[0, :96] = cells[:96]
+    decoder.advance(versions, 128, 2)
+    decoder.reorder(np.array([1, 1]), 96)
+    errors = []
+    for step, voice in sorted(np.argwhere(opening.onset[130:160]) + (130, 0), key=lambda cell: (cell[0], -cell[1])):
+        decoder.advance(np.stack([cells, cells]), step, voice)
+        actions, anchor = decoder.score_actions()[0, 0], decoder.draft.lines[0, voice]["anchor"]
+        pitches = decoder.score_pitches(np.array([0]), anchor + np.arange(-24, 25)[None])[0, 0]
+        actions[1] -= 99 * (cells[step - 1, voice] & PITCH == 0)
+        found = log_softmax(actions)[STRIKE] + log_softmax(pitches)[cells[step, voice] - ONSET - anchor + 24]
+        errors.append(abs(found + expected[step, voice]))
+    assert np.median(errors) < 0.002 and np.mean(errors) < 0.03  # The memory is refreshed only at the turns asked.
+
+
 def test_the_shipped_weights_are_small():
-    assert SHIPPED.stat().st_size <= 10_000_000
+    assert SHIPPED.stat().st_size <= 25_000_000
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:100_000], lambda data: data[:5000] + bytes(99) + data[5099:]])

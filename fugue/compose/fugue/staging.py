@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 
 from fugue.compose.cadence import add_cadence
-from fugue.compose.canvas import HOLD, SILENCE, STRIKE, Canvas, only
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, only
 from fugue.compose.fugue.plan import Plan
 from fugue.compose.fugue.sketch import FREE, SILENT, Sketch, runs
 from fugue.grid import REST
@@ -103,9 +103,9 @@ def _end_phrases(attack: np.ndarray, sketch: Sketch) -> None:
     for last, voice in np.argwhere((cells[:-1] == FREE) & (cells[1:] == SILENT)).tolist():
         start = last - last % plan.steps(plan.pulse)
         if (cells[start:last, voice] == FREE).all():
-            attack[start + 1 : last + 1, voice] = HOLD
+            attack[start + 1 : last + 1, voice] = MUST_HOLD
             if start % plan.steps(plan.stride) == 0:
-                attack[start, voice] = STRIKE
+                attack[start, voice] = MUST_STRIKE
 
 
 def _may_rest(sketch: Sketch) -> np.ndarray:

@@ -1,5 +1,5 @@
-"""How the Bach model fills a canvas: it proposes, rules of counterpoint dispose, and the best versions go on."""
+"""How the Bach model fills a canvas: it proposes, the critic weighs, the rules bar, and the best versions go on."""
 
-from fugue.compose.search.particles import best_guess, search
+from fugue.compose.search.particles import Search, search
 
-__all__ = ["best_guess", "search"]
+__all__ = ["Search", "search"]

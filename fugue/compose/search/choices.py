@@ -1,178 +1,224 @@
-"""One voice's turn in every version, in three kernels with the network between them: ask, act, pick."""
+"""One voice's turn in every version, in three kernels with the model between them.
+
+A choice is worth its likelihood, raised to a power, and the critic's verdict, less the cost of the rules it breaks.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from fugue.compiled import inner, kernel
-from fugue.compose.search.brief import Brief
-from fugue.compose.search.leanings import lean_actions, lean_pitches
-from fugue.compose.search.rules import action_costs, pitch_costs
-from fugue.compose.search.tally import BARRED, FORBIDDEN, close_step
-from fugue.models.bach.candidates import CANDIDATE_SLOTS, describe_candidates
-from fugue.models.bach.context import CONTEXT_SLOTS, describe_context
-from fugue.models.bach.draft import HOLD, STOP, STRIKE, Draft, open_step, write
-from fugue.models.bach.network import PITCH_WIDTH, WIDTH, embed_rows
-from fugue.models.bach.sheet import ONSET
+from fugue.compiled import inner, kernel, wide
+from fugue.compose.search.constraints import Constraints
+from fugue.compose.search.rules import action_cost, cell_cost, has_chosen
+from fugue.compose.search.selection import ALIVE, CHOSEN, STEP, VOICE, Beam, take_choices, thin
+from fugue.compose.search.tuning import AWKWARD, BARRED, IMPOSSIBLE, PLAUSIBLE
+from fugue.models.bach.critic import sound_events, verdict
+from fugue.models.bach.critic.line import rhythm_events
+from fugue.models.bach.critic.scene import Scene, action_of, pitch_at
+from fugue.models.bach.cues import ONSET
+from fugue.models.bach.draft import HOLD, STOP, STRIKE
+from fugue.theory.intervals import OCTAVE
 
-OCTAVE = 12
 CANDIDATES = 2 * OCTAVE + 1
-CONVICTION = 0.55  # How much of the model's surprise at a choice counts against its version.
-ALLOWANCE = 0.8  # What a note usually loses to rules and surprise; given back, so that silence gains nothing.
-
-TURN = np.dtype(
-    [
-        ("version", np.int64),
-        ("costs", np.float64, 3),
-        ("fallback", np.int64),  # The cell to write if no pitch will do, or -1.
-        ("lowest", np.int64),  # The candidates are the pitches from here,
-        ("count", np.int64),  # so many of them.
-    ],
-    align=True,
-)
 
 
-class Desk(NamedTuple):
-    """Room for one turn's work, with a row for each version that has a choice to make."""
-
-    context_table: np.ndarray
-    candidate_table: np.ndarray
-    turns: np.ndarray  # TURN
-    contexts: np.ndarray  # Summed embeddings.
-    strikers: np.ndarray  # The rows that strike,
-    candidates: np.ndarray  # and the summed embeddings of their pitches.
-
-    @classmethod
-    def of(cls, weights: dict[str, np.ndarray], versions: int) -> "Desk":
-        rows = np.zeros(versions, TURN), np.zeros((versions, WIDTH), np.float32), np.zeros(versions, np.int64)
-        candidates = np.zeros((versions, CANDIDATES, PITCH_WIDTH), np.float32)
-        return cls(weights["contexts"], weights["candidates"], *rows, candidates)
+class Judges(NamedTuple):
+    constraints: Constraints
+    scene: Scene
+    critic: np.ndarray
+    events: np.ndarray  # Room for a list of them.
 
 
 @kernel
-def ask(draft: Draft, brief: Brief, tallies: np.ndarray, desk: Desk, place: np.ndarray, stop: int) -> int:
-    """Go on from `place`, a step and a voice, to the next turn that needs the network; 0 if `stop` comes first."""
-    voices, codes = draft.cells.shape[2], np.empty((len(tallies), CONTEXT_SLOTS), np.uint8)
-    while True:
-        place[1] -= 1  # The bass chooses first. The places beyond the voices open and close the step.
-        t, v, asking = place[0], place[1], 0
-        if t == stop:
-            return 0
-        for p in range(len(tallies)):
-            if v == voices:
-                open_step(draft, p, t)
-            elif v < 0:
-                close_step(draft, brief, tallies[p], p, t)
-            elif not draft.sheet[t].given[v]:
-                turn = desk.turns[asking]
-                action_costs(draft, brief, tallies[p], p, t, v, turn.costs)
-                if min(turn.costs[STOP], turn.costs[STRIKE]) - turn.costs[HOLD] >= BARRED / 2 > turn.costs[HOLD]:
-                    write(draft, p, t, v, draft.lines[p, v].pitch)
-                else:
-                    describe_context(draft, p, t, v, codes[asking])
-                    turn.version, asking = p, asking + 1
-        if v < 0:
-            place[0], place[1] = t + 1, voices + 1
-        if asking:
-            embed_rows(desk.context_table, codes[:asking], desk.contexts[:asking])
-            return asking
+def next_turn(beam: Beam, judges: Judges, stop: int) -> bool:
+    """Go on from the beam's turn to the first at which some version has a choice. False if `stop` comes first."""
+    state, limits = beam.state, judges.constraints.limits
+    while state[STEP] < stop:
+        t, v = state[STEP], state[VOICE]
+        if not limits[t].given[v] and _has_choice(beam, judges, t, v):
+            return True
+        for p in range(state[ALIVE]):
+            music = beam.cells[p]
+            if not limits[t].given[v]:
+                music[t, v] = pitch_at(music, t - 1, v)
+                _add(beam.versions[p], _sound(music, judges, t, v), _cost(music, judges, t, v))
+            elif v == music.shape[1] - 1:
+                _add(beam.versions[p], _given_from(music, judges, t, v), 0.0)
+        _pass_turn(state, beam.cells.shape[2])
+    return False
 
 
 @kernel
-def act(
-    draft: Draft, brief: Brief, tallies: np.ndarray, desk: Desk, place: np.ndarray, logits: np.ndarray, dice: np.ndarray
-) -> int:
-    """Draw each version's action, and describe the pitches of those that strike; returns how many do."""
-    t, v, taste, striking = place[0], place[1], brief.tastes[0], 0
-    codes = np.empty((CANDIDATES, CANDIDATE_SLOTS), np.uint8)
-    for row in range(len(logits)):
-        turn, scores = desk.turns[row], np.empty(3)
-        p, line = turn.version, draft.lines[turn.version, v]
+def choose_actions(beam: Beam, judges: Judges, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Keep the best actions. Returns the versions that would strike, and the pitches that each could."""
+    t, v, option, here = beam.state[STEP], beam.state[VOICE], judges.constraints.options[0], judges.scene.moments
+    beam.state[CHOSEN], scores, biases = 0, np.empty(3), np.zeros(3)
+    for p in range(beam.state[ALIVE]):
+        music, sounding = beam.cells[p], pitch_at(beam.cells[p], t - 1, v)
+        biases[STRIKE] = judges.constraints.limits[t].urge
+        biases[STOP] = biases[STRIKE] if sounding else -np.inf
+        _weigh(logits[:, p], biases, option.power, option.conviction[0], True, scores)
         for action in range(3):
-            scores[action] = logits[row, action] * taste.power if line.pitch or action != STOP else -np.inf
-        if taste.steered:
-            lean_actions(draft, brief, tallies[p], p, t, v, scores)
-        action, kept = _draw(scores, turn.costs, dice[row, 0])
-        surprise, entropy = _surprise(logits[row], action, -1 if line.pitch else STOP)
-        _charge(tallies[p], kept + CONVICTION * (entropy - surprise), turn.costs[action])
-        if action != STRIKE:
-            write(draft, p, t, v, line.pitch if action == HOLD else 0)
-            continue
-        turn.fallback = line.pitch if turn.costs[HOLD] <= turn.costs[STRIKE] + 1 and taste.steered else -1
-        turn.lowest, turn.count = _window(line.anchor, taste.ranges[v, 0], taste.ranges[v, 1])
-        describe_candidates(draft, p, t, v, np.arange(turn.lowest, turn.lowest + turn.count), codes[: turn.count])
-        embed_rows(desk.candidate_table, codes[: turn.count], desk.candidates[striking, : turn.count])
-        desk.strikers[striking], striking = row, striking + 1
-    return striking
+            cost = action_cost(music, judges.constraints.limits, option, here[t], t, v, action)
+            if cost < IMPOSSIBLE:
+                rhythm_events(music, judges.scene, t, v, action, judges.events)
+                merit = scores[action] + verdict(judges.critic, judges.events)
+                music[t, v] = ONSET if action == STRIKE else sounding if action == HOLD else 0
+                if action != STRIKE:
+                    merit, cost = merit + _sound(music, judges, t, v), cost + _cost(music, judges, t, v)
+                _offer(beam, beam.versions[p], p, wide(music[t, v]), merit, cost)
+    if len(beam.versions) > 1:
+        thin(beam, len(beam.versions))
+    else:
+        _draw_with_fallback(beam)
+    return _strikers(beam, judges, t, v)
 
 
 @kernel
-def pick(
-    draft: Draft, brief: Brief, tallies: np.ndarray, desk: Desk, place: np.ndarray, logits: np.ndarray, dice: np.ndarray
+def choose_pitches(beam: Beam, judges: Judges, pitches: np.ndarray, logits: np.ndarray) -> None:
+    """Put each strike's pitches in its place, keep the best choices of all, and end the turn."""
+    t, v, option = beam.state[STEP], beam.state[VOICE], judges.constraints.options[0]
+    actions, scores, row = beam.choices[: beam.state[CHOSEN]].copy(), np.empty(pitches.shape[1]), 0
+    costs, biases, beam.state[CHOSEN] = np.empty(pitches.shape[1]), np.empty(pitches.shape[1]), 0
+    for action in actions:
+        p, music = action.parent, beam.cells[action.parent]
+        if action.cell != ONSET:
+            _offer(beam, action, p, action.cell, 0.0, 0.0)
+            continue
+        for i, pitch in enumerate(pitches[row]):
+            music[t, v] = ONSET + pitch
+            biases[i], costs[i] = _slid(music, judges.constraints, t, v, pitch), _cost(music, judges, t, v)
+        _weigh(logits[:, row], biases, option.power, option.conviction[1], False, scores)
+        floor = -np.inf
+        for i in range(len(scores)):
+            floor = max(floor, scores[i] - costs[i] - PLAUSIBLE)
+        for i, pitch in enumerate(pitches[row]):
+            if scores[i] - costs[i] >= floor:
+                music[t, v] = ONSET + pitch
+                _offer(beam, action, p, ONSET + pitch, scores[i] + _sound(music, judges, t, v), costs[i])
+        row += 1
+    thin(beam, len(beam.versions))
+    take_choices(beam)
+    _pass_turn(beam.state, beam.cells.shape[2])
+
+
+@inner
+def _pass_turn(state: np.ndarray, voices: int) -> None:
+    state[STEP], state[VOICE] = state[STEP] + (state[VOICE] == 0), (state[VOICE] - 1) % voices
+
+
+@inner
+def _has_choice(beam: Beam, judges: Judges, t: int, v: int) -> bool:
+    """Whether any version may do other than hold."""
+    limits, option, here = judges.constraints.limits, judges.constraints.options[0], judges.scene.moments[t]
+    for music in beam.cells[: beam.state[ALIVE]]:
+        for action in range(3):
+            if (action_cost(music, limits, option, here, t, v, action) >= BARRED) == (action == HOLD):
+                return True
+    return False
+
+
+@inner
+def _cost(music: np.ndarray, judges: Judges, t: int, v: int) -> float:
+    return cell_cost(music, judges.constraints, judges.scene.moments[t], t, v)
+
+
+@inner
+def _sound(music: np.ndarray, judges: Judges, t: int, v: int) -> float:
+    """The verdict on a free cell's pitch, and on the given cells just above it."""
+    sound_events(music, judges.scene, t, v, judges.events)
+    detours, merit = judges.constraints.detours, verdict(judges.critic, judges.events)
+    if len(detours) and music[t, v]:
+        merit -= detours[t, v, pitch_at(music, t, v) % OCTAVE]
+    return merit + _given_from(music, judges, t, v - 1)
+
+
+@inner
+def _given_from(music: np.ndarray, judges: Judges, t: int, v: int) -> float:
+    merit = 0.0
+    while v >= 0 and judges.constraints.limits[t].given[v]:
+        rhythm_events(music, judges.scene, t, v, action_of(music, t, v), judges.events)
+        sound_events(music, judges.scene, t, v, judges.events)
+        merit, v = merit + verdict(judges.critic, judges.events), v - 1
+    return merit
+
+
+@inner
+def _add(choice: np.record, merit: float, cost: float) -> None:
+    choice.weight += merit - cost
+    choice.merit += merit - cost
+    choice.faults += cost * (cost >= BARRED)
+
+
+@inner
+def _offer(beam: Beam, basis: np.record, parent: int, cell: int, merit: float, cost: float) -> None:
+    beam.choices[beam.state[CHOSEN]] = basis
+    choice = beam.choices[beam.state[CHOSEN]]
+    choice.parent, choice.cell = parent, cell
+    _add(choice, merit, cost)
+    beam.state[CHOSEN] += 1
+
+
+@inner
+def _draw_with_fallback(beam: Beam) -> None:
+    """A lone version that strikes keeps its first other action in reserve, in case every pitch breaks a rule."""
+    reserve = beam.choices[: beam.state[CHOSEN]].copy()
+    thin(beam, 1)
+    if beam.choices[0].cell == ONSET and len(reserve) > 1:
+        beam.choices[0] = reserve[-1]
+        _offer(beam, reserve[0], 0, reserve[0].cell, 0.0, 0.0)
+        beam.choices[1].weight = min(reserve[0].weight, reserve[-1].weight) - AWKWARD
+
+
+@inner
+def _weigh(
+    logits: np.ndarray, biases: np.ndarray, power: float, conviction: np.ndarray, centred: bool, out: np.ndarray
 ) -> None:
-    """Draw the pitches. Where the rules leave little of what the model wanted, the voice may hold instead."""
-    t, v, taste = place[0], place[1], brief.tastes[0]
-    for striker in range(len(logits)):
-        turn = desk.turns[desk.strikers[striker]]
-        p, pitches = turn.version, np.arange(turn.lowest, turn.lowest + turn.count)
-        scores, costs = np.empty(turn.count), np.empty(turn.count)
-        for i in range(turn.count):
-            scores[i] = logits[striker, i] * taste.power
-        if taste.steered:
-            lean_pitches(draft, brief, tallies[p], p, t, v, pitches, scores)
-        pitch_costs(draft, brief, tallies[p], p, t, v, pitches, costs)
-        chosen, kept = _draw(scores, costs, dice[striker, 1])
-        if turn.fallback >= 0 and kept + 2.5 < np.log(dice[striker, 2]):
-            tallies[p].weight -= 2.0
-            write(draft, p, t, v, turn.fallback)
-        else:
-            surprise, _ = _surprise(logits[striker, : turn.count], chosen, -1)
-            _charge(tallies[p], kept + ALLOWANCE - CONVICTION * surprise, costs[chosen])
-            write(draft, p, t, v, pitches[chosen] + ONSET)
+    """Each choice's log-likelihood, and shares of it in each opinion less what is usual.
 
-
-@inner
-def _window(anchor: int, low: int, high: int) -> tuple[int, int]:
-    """The lowest candidate and their number: what the range has within an octave of the last pitch, or else near it."""
-    centre = min(max(min(max(anchor, low), high), anchor - OCTAVE), anchor + OCTAVE)
-    first, last = max(centre - OCTAVE, low), min(centre + OCTAVE, high)
-    return (first, last - first + 1) if first <= last else (max(centre - OCTAVE, 1), OCTAVE)
-
-
-@inner
-def _draw(scores: np.ndarray, costs: np.ndarray, die: float) -> tuple[int, float]:
-    """Draw from softmax(scores) * exp(-costs); also the logarithm of how much mass that keeps.
-
-    No score is so low, however high the power, that a forbidden choice would beat it.
+    If `centred`, the usual is the opinion's own entropy, so that a version gains nothing from being dull.
+    No score is so low that breaking a rule would beat it.
     """
-    top, total, masses, best = scores.max(), 0.0, np.empty(len(scores)), -np.inf
-    for score in scores:
-        total += np.exp(score - top)
-    for i in range(len(scores)):
-        logarithm = scores[i] - top - np.log(total)
-        masses[i] = (logarithm if logarithm > -12 else -12 - np.log1p(-12 - logarithm) / 2) - costs[i]
-        best = max(best, masses[i])
-    kept = 0.0
-    for i in range(len(scores)):
-        kept += np.exp(masses[i] - best)
-        masses[i] = kept
-    chosen = 0
-    while masses[chosen] < die * kept:
-        chosen += 1
-    return chosen, best + np.log(kept)
+    out.fill(0)
+    for index in range(2):
+        opinion, top, total, expected = logits[min(index, len(logits) - 1)], -np.inf, 0.0, 0.0
+        for i in range(len(out)):
+            top = max(top, power * opinion[i] + biases[i])
+        for i in range(len(out)):
+            score = max(power * opinion[i] + biases[i] - top, -IMPOSSIBLE)
+            total, expected = total + np.exp(score), expected + np.exp(score) * score
+        normaliser, usual = top + np.log(total), np.log(total) - expected / total if centred else 1.0
+        for i in range(len(out)):
+            score = max(power * opinion[i] + biases[i] - normaliser, -IMPOSSIBLE)
+            out[i] += score * (index == 0) + conviction[index] * (score + usual)
+    for i in range(len(out)):
+        if out[i] < -BARRED / 2:
+            out[i] = -BARRED / 2 - np.log1p(-BARRED / 2 - out[i])
 
 
 @inner
-def _surprise(logits: np.ndarray, chosen: int, impossible: int) -> tuple[float, float]:
-    """The model's own surprise at a choice, in nats, and the surprise that it expected."""
-    top, total, weighted = logits.max(), 0.0, 0.0
-    for i in range(len(logits)):
-        mass = np.exp(np.float64(logits[i] - top)) * (i != impossible)
-        total, weighted = total + mass, weighted + mass * (logits[i] - top)
-    return np.log(total) - (logits[chosen] - top), np.log(total) - weighted / total
+def _slid(music: np.ndarray, constraints: Constraints, t: int, v: int, pitch: int) -> float:
+    """What the sliders for melody, key and harmony add."""
+    option, before = constraints.options[0], pitch_at(music, t - 1, v)
+    lean = option.tonal[pitch % OCTAVE] + (option.melodic[min(abs(pitch - before), 2 * OCTAVE)] if before else 0)
+    for u in range(music.shape[1]):
+        other = pitch_at(music, t if has_chosen(constraints.limits[t], u, v) else t - 1, u)
+        if u != v and other:
+            lean += option.harmonic[abs(pitch - other) % OCTAVE] / (1 + (u < v))
+    return lean
 
 
 @inner
-def _charge(tally: np.record, kept: float, cost: float) -> None:
-    tally.weight += kept
-    tally.faults += cost * (cost >= FORBIDDEN)
+def _strikers(beam: Beam, judges: Judges, t: int, v: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each may strike what its range has within an octave of its last pitch."""
+    low, high = judges.constraints.options[0].ranges[v]
+    versions, count = np.empty(beam.state[CHOSEN], np.int64), 0
+    pitches = np.empty((len(versions), min(CANDIDATES, high - low + 1)), np.int64)
+    for choice in beam.choices[: len(versions)]:
+        if choice.cell == ONSET:
+            centre = pitch_at(beam.cells[choice.parent], t - 1, v) or judges.scene.registers[v]
+            lowest = min(max(centre - OCTAVE, low), high + 1 - pitches.shape[1])
+            for column in range(pitches.shape[1]):
+                pitches[count, column] = lowest + column
+            versions[count], count = choice.parent, count + 1
+    return versions[:count], pitches[:count]

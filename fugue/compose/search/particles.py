@@ -2,144 +2,165 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from fugue.compose.canvas import Canvas, Progress
-from fugue.compose.search.brief import brief_for, follow_outline, registers
-from fugue.compose.search.choices import Desk, act, ask, pick
-from fugue.compose.search.tally import BARRED, TALLY
+from fugue.compose.search import tuning
+from fugue.compose.search.choices import CANDIDATES, Judges, choose_actions, choose_pitches, next_turn
+from fugue.compose.search.constraints import constraints_of
+from fugue.compose.search.interface import Decoder
+from fugue.compose.search.manner import Manner
+from fugue.compose.search.selection import ALIVE, CHOICE, SINCE, STEP, VOICE, Beam
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.grid import Grid
 from fugue.models import registry
 from fugue.models.bach import BachModel
-from fugue.models.bach.draft import Draft, blank_draft, open_steps
-from fugue.models.bach.network import action_logits, pitch_logits, think
-from fugue.models.bach.sheet import ONSET, PITCH
+from fugue.models.bach.critic import ROOM, load_critics
+from fugue.models.bach.critic.scene import Scene
+from fugue.models.bach.cues import ONSET, PITCH, Hints, cells_of
+from fugue.models.bach.decoder import BachDecoder
 from fugue.models.threads import one_thread
-from fugue.score import Score
+from fugue.theory.keys import key_number
 
-VERSIONS = (1, 20, 64)  # At polish 0, 1 and 2.
-CHORALE_VERSIONS = (1, 12, 64)  # An outline leaves less to search for.
-SPARE_BARS = 0.3  # The share of extra work that may go on bars with small faults.
-RESCUES = 6  # Tries at a bar that breaks a hard rule.
+MOST_CELLS = 20_000_000  # In all versions together, which bounds the memory.
+NO_PITCHES = np.zeros((0, 0, 0), np.float32)
 
 
-class Versions(NamedTuple):
-    draft: Draft
-    tallies: np.ndarray
-
-    @property
-    def arrays(self) -> tuple[np.ndarray, ...]:
-        """Those with a row for each version."""
-        return *self.draft[1:], self.tallies
+class Version(NamedTuple):
+    music: np.ndarray  # Cells, from the first step of the piece.
+    merit: float = 0
+    faults: float = 0
 
     @property
-    def faults(self) -> float:
-        return self.tallies["faults"].min()
-
-    def take(self, rows: np.ndarray | slice) -> Versions:
-        *own, tallies = (
-            _rows(array)[rows].copy().view(array.dtype).reshape(-1, *array.shape[1:]) for array in self.arrays
-        )
-        return Versions(Draft(self.draft.sheet, *own), tallies)
-
-    def resample(self, die: float) -> None:
-        """Once a few versions have most of the weight, put copies of them in place of the lightest."""
-        weights = np.exp(self.tallies["weight"] - self.tallies["weight"].max())
-        if weights.sum() ** 2 < 0.6 * len(weights) * (weights @ weights):
-            edges = np.floor(weights.cumsum() * (len(weights) / weights.sum()) + die).astype(int)
-            copies = np.diff(np.append(edges[:-1].clip(max=len(weights)), len(weights)), prepend=0)
-            lost, sources = np.flatnonzero(copies == 0), np.repeat(np.arange(len(copies)), (copies - 1).clip(0))
-            for array in map(_rows, self.arrays):
-                array[lost] = array[sources]
-            self.tallies["weight"] = 0
-
-
-def _rows(array: np.ndarray) -> np.ndarray:
-    """As bytes, which NumPy copies many times faster than records."""
-    return array.reshape(len(array), -1).view(np.uint8)
+    def rank(self) -> tuple[float, float]:
+        return -self.faults, self.merit
 
 
 class Search:
-    def __init__(self, canvas: Canvas, settings: Settings, best: bool = False) -> None:
+    """Writes in the manner of a canvas's given notes: on that canvas, or on others that add a plan to it."""
+
+    def __init__(self, canvas: Canvas, settings: Settings, decoder: Decoder | None = None) -> None:
         if settings.hyperparameters:
             raise FugueError("the Bach model is trained already, and has no hyperparameters to set")
-        self.canvas, self.settings = canvas, settings
-        self.weights = BachModel.load(registry.weights_path(settings.model)).weights
-        self.brief, self.sheet = brief_for(canvas, settings)
-        follow_outline(self.brief, canvas, self.weights, best)
+        self.canvas, self.settings, self.manner = canvas, settings, Manner.of(canvas, settings)
+        model = BachModel.load(registry.weights_path(settings.model))
+        self.decoder = decoder or BachDecoder(model, self.manner.registers)
+        self.scene = Scene.of(canvas.grid, self.manner.registers, self.manner.pace, self.manner.rests)
         self.rng = np.random.default_rng(0 if settings.mode == "likeliest" else settings.seed)
-        # From a bar before the first free cell to a bar after the last, so that the joins are judged too.
-        free, barlines = np.flatnonzero(canvas.free.any(axis=1)), np.flatnonzero(canvas.grid.position == 0)
-        first, last = np.searchsorted(barlines, free[[0, -1]], side="right")
-        self.barlines = np.append(barlines, len(canvas.grid))[max(first - 2, 0) : last + 2].tolist()
+        self.width = max(min(by_polish(tuning.VERSIONS, settings), MOST_CELLS // canvas.free.size), 1)
+        self.critic, self.told = _critic(canvas, settings, self.width), 0.0
 
-    def best(self, progress: Progress | None = None) -> Grid:
-        steered = self.settings.mode == "steered"
-        versions = CHORALE_VERSIONS if self.brief.goals["detours"].any() else VERSIONS
-        count = round(np.exp(np.interp(self.settings.polish, range(3), np.log(versions)))) if steered else 1
-        earlier = now = self._start(count)
-        bars = len(self.barlines) - 1
-        spare = 2 + SPARE_BARS * bars
-        for bar in range(bars):
-            written = self._write(now, bar, bar + 1)
-            for attempt in range(RESCUES if steered else 0):
-                faults = written.faults - now.faults
-                if faults < 1 or (faults < BARRED and (attempt > 1 or spare < 1)):
-                    break
-                back = int(attempt > 0 and bar > 0)
-                again = self._write(earlier if back else now, bar - back, bar + 1)
-                written, spare = min(written, again, key=lambda each: each.faults), spare - 1 - back
-            earlier, now = now, written
-            if progress:
-                progress((bar + 1) / bars, partial(self._so_far, now, self.barlines[bar + 1]))
-        return self._grid(now, self.barlines[-1])
+    def write(self, canvas: Canvas, music: np.ndarray, stop: int, report: Callable[[np.ndarray], None]) -> Version:
+        """The best version that goes on from `music` up to step `stop`. `report` gets the best so far at each bar."""
+        barlines = np.union1d(np.flatnonzero(canvas.grid.position[:stop] == 0), [len(music), stop])
+        barlines = barlines[barlines >= len(music)].tolist()
+        hints, scene = _hints(canvas, self.manner), self.scene.in_keys(local_keys(canvas))
+        constraints = constraints_of(canvas, self.manner, self.settings)
+        judges = Judges(constraints, scene, self.critic, np.zeros(ROOM, np.int64))
+        tries = np.full(len(barlines), tuning.RESCUES * (self.settings.mode == "steered"))
+        recent = deque([Version(music)], maxlen=3)  # The best versions at the last barlines.
+        beam = self._start(canvas, hints, recent[-1])
+        with one_thread():
+            while (bar := bisect_right(barlines, len(recent[-1].music))) < len(barlines):
+                best = self._write_until(beam, judges, barlines[bar])
+                if best.faults > recent[-1].faults and tries[bar]:
+                    tries[bar] -= 1
+                    for _ in range(min(1 + (2 * tries[bar] < tuning.RESCUES), len(recent) - 1)):
+                        recent.pop()
+                    beam = self._start(canvas, hints, recent[-1])
+                else:
+                    recent.append(best)
+                    report(best.music)
+        return recent[-1]
 
-    def _start(self, count: int) -> Versions:
-        draft = blank_draft(self.sheet, registers(self.brief, self.canvas.grid.voices))
-        open_steps(draft, 0, self.barlines[0], 1)
-        self.desk = Desk.of(self.weights, count)
-        return Versions(draft, np.zeros(1, TALLY)).take(np.zeros(count, int))
+    def _start(self, canvas: Canvas, hints: Hints, version: Version) -> Beam:
+        self.decoder.start(canvas.grid, ~canvas.free, hints, version.music, self.width)
+        step, cells = len(version.music), cells_of(canvas.grid) * ~canvas.free
+        cells[:step] = version.music
+        versions = np.zeros(self.width, CHOICE)
+        versions["merit"], versions["faults"] = version.merit, version.faults
+        state = np.array([step, canvas.grid.voices - 1, 1, 0, step, self.rng.integers(2**62)])
+        return Beam(
+            cells[None].repeat(self.width, axis=0), versions, np.zeros(self.width * (CANDIDATES + 1), CHOICE), state
+        )
 
-    def _write(self, start: Versions, first_bar: int, stop_bar: int) -> Versions:
-        """A copy of the versions that has gone on through these bars."""
-        versions, grid, weights, desk = start.take(slice(None)), self.canvas.grid, self.weights, self.desk
-        place, stop = np.array([self.barlines[first_bar], grid.voices + 1]), self.barlines[stop_bar]
-        work, count, step = (versions.draft, self.brief, versions.tallies, desk, place), len(versions.tallies), place[0]
-        while step < stop:
-            pause = min(step + grid.step.denominator // 2, stop) if count > 1 else stop
-            while asking := ask(*work, pause):
-                dice = self.rng.random((asking, 3))
-                hidden = think(weights, desk.contexts[:asking])
-                if striking := act(*work, action_logits(weights, hidden), dice):
-                    logits = pitch_logits(weights, hidden[desk.strikers[:striking]], desk.candidates[:striking])
-                    pick(*work, logits, self.rng.random((striking, 3)))
-            step, place[1] = pause, grid.voices + 1
-            if step < len(grid) and count > 1:
-                versions.resample(self.rng.random())
-        return versions
+    def _write_until(self, beam: Beam, judges: Judges, stop: int) -> Version:
+        decoder, state = self.decoder, beam.state
+        while next_turn(beam, judges, stop):
+            decoder.advance(beam.cells[: state[ALIVE]], state[STEP], state[VOICE])
+            strikers, pitches = choose_actions(beam, judges, decoder.score_actions())
+            choose_pitches(
+                beam, judges, pitches, decoder.score_pitches(strikers, pitches) if len(strikers) else NO_PITCHES
+            )
+            if self.width > 1:
+                decoder.reorder(beam.versions["parent"][: state[ALIVE]], state[SINCE])
+        alive, cells = beam.versions[: state[ALIVE]], beam.cells[:, state[SINCE] : stop]
+        state[SINCE] += np.append((cells != cells[0]).any(axis=(0, 2)), True)[1:].argmax()
+        best = np.lexsort((-alive["merit"], alive["faults"]))[0]
+        return Version(beam.cells[best, :stop].copy(), alive["merit"][best], alive["faults"][best])
 
-    def _grid(self, versions: Versions, steps: int) -> Grid:
-        """Of the version with the fewest faults, and among those the heaviest."""
-        cells = versions.draft.cells[np.lexsort((-versions.tallies["weight"], versions.tallies["faults"]))[0], :steps]
-        return replace(self.canvas.grid[:steps], pitch=(cells & PITCH).astype(np.int16), onset=cells >= ONSET)
+    def grid(self, music: np.ndarray) -> Grid:
+        return replace(self.canvas.grid[: len(music)], pitch=(music & PITCH).astype(np.int16), onset=music >= ONSET)
 
-    def _so_far(self, versions: Versions, steps: int) -> Score:
-        return self.canvas.written(self._grid(versions, steps))
+    def opening(self) -> np.ndarray:
+        """The cells before the first free one."""
+        return cells_of(self.canvas.grid)[: self.canvas.free.any(axis=1).argmax()]
+
+    def tell(self, progress: Progress | None, share: float, music: np.ndarray) -> None:
+        """Music that is being written again is no news."""
+        if progress and share > self.told:
+            self.told = share
+            progress(share, lambda: self.canvas.written(self.grid(music)))
 
 
 def search(canvas: Canvas, settings: Settings, progress: Progress | None = None) -> Grid:
     """The canvas's grid with its free cells filled, as far as they go."""
-    with one_thread():
-        return Search(canvas, settings).best(progress)
+    searcher, last = Search(canvas, settings), np.flatnonzero(canvas.free.any(axis=1))[-1]
+    opening, stop = searcher.opening(), min(last + 1 + int(canvas.grid.bar[last]), len(canvas.grid))  # With the join.
+
+    def report(music: np.ndarray) -> None:
+        searcher.tell(progress, (len(music) - len(opening)) / (stop - len(opening)), music)
+
+    return searcher.grid(searcher.write(canvas, opening, stop, report).music)
 
 
-def best_guess(canvas: Canvas, settings: Settings, progress: Progress | None = None) -> Grid:
-    """A best guess at a chorale: a wide search that keeps close to the likeliest bass."""
-    with one_thread():
-        return Search(canvas, replace(settings, polish=2), best=True).best(progress)
+def by_polish(counts: tuple[int, int, int], settings: Settings) -> int:
+    return round(np.exp(np.interp(settings.polish, range(3), np.log(counts)))) if settings.mode == "steered" else 1
+
+
+def local_keys(canvas: Canvas) -> np.ndarray:
+    """For each step; -1 where the canvas leaves the model free to modulate."""
+    if canvas.structure.keys is not None:
+        return canvas.structure.keys
+    keys = canvas.keys[:, 0].astype(int) + 12 * canvas.keys[:, 1]
+    if (keys == keys[0]).all():  # It is still called home for the close.
+        keys[: -3 * int(canvas.grid.bar[-1]) if canvas.closes else None] = -1
+    return keys
+
+
+def _critic(canvas: Canvas, settings: Settings, width: int) -> np.ndarray:
+    """A lone version errs otherwise than a wide search, so each has its own. The Harmony slider can silence them."""
+    critics, style = load_critics(), canvas.style or "fugue"
+    wide = min(np.log(width) / np.log(tuning.WIDE), 1)
+    heeded = (settings.mode == "steered") * min(settings.harmony, 1)
+    return (heeded * (wide * critics[style] + (1 - wide) * critics[f"{style} quick"])).astype(np.float32)
+
+
+def _hints(canvas: Canvas, manner: Manner) -> Hints:
+    grid = canvas.grid
+    return Hints(
+        style=canvas.style,
+        key=key_number(canvas.score.key),
+        structure=replace(canvas.structure, keys=local_keys(canvas)),
+        density=manner.pace * grid.step.denominator,
+        rests=np.full(len(grid), manner.rests),
+        closes=canvas.closes,
+        fermatas=canvas.fermatas,
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fugue.compiled import inner, wide
+from fugue.compiled import inner, leaf, wide
 from fugue.models.bach.codes import (
     DECIDED,
     SOUNDING,
@@ -25,11 +25,16 @@ from fugue.models.bach.codes import (
     status,
     strength_class,
 )
-from fugue.models.bach.draft import LEVEL, MATCHES, MOVES, STRIKE, Draft, scale_steps
+from fugue.models.bach.cues import ONSET, PITCH, QUARTER
+from fugue.models.bach.draft import LEVEL, MATCHES, MOVES, STRIKE, Draft
+from fugue.models.bach.labels import against_labels
 from fugue.models.bach.memory import SIGN, STRENGTH, copy_length, echo, foresee
-from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
+from fugue.models.bach.sources import against_sources
+from fugue.models.bach.usage import against_usage
+from fugue.theory.chords import classes_above
+from fugue.theory.intervals import scale_steps
 
-CANDIDATE_SLOTS = 69
+CANDIDATE_SLOTS = 90
 WIDEST_LEAP = 24
 
 
@@ -42,12 +47,15 @@ def describe_candidates(draft: Draft, p: int, t: int, v: int, pitches: np.ndarra
     slot = _in_chord(draft, p, t, v, pitches, out, slot)
     slot = _in_motif(draft, p, t, v, pitches, out, slot)
     slot = _in_echo(draft, p, t, v, pitches, out, slot)
-    return _before_given(draft, t, v, pitches, out, slot)
+    slot = _before_given(draft, t, v, pitches, out, slot)
+    slot = against_usage(draft, p, v, pitches, out, slot)
+    slot = against_sources(draft, p, t, v, pitches, out, slot)
+    return against_labels(draft, p, t, v, pitches, out, slot)
 
 
 @inner
 def _in_line(draft: Draft, p: int, t: int, v: int, pitches: np.ndarray, out: np.ndarray, slot: int) -> int:
-    line, notes, here = draft.lines[p, v], draft.notes[p, v], draft.sheet[t]
+    line, notes, here = draft.lines[p, v], draft.notes[p, v], draft.cues[t]
     last_move = signed(scale_steps(line.anchor - notes[line.count - 2].pitch), 3) if line.count > 1 else 0
     ago = np.zeros(ONSET + 2 * WIDEST_LEAP, np.int64)
     for back in range(min(line.count, 24), 0, -1):
@@ -65,7 +73,7 @@ def _in_line(draft: Draft, p: int, t: int, v: int, pitches: np.ndarray, out: np.
     return slot + 12
 
 
-@inner
+@leaf
 def _intervals(pitches: np.ndarray, reference: int, limit: int, out: np.ndarray, slot: int) -> None:
     for i, pitch in enumerate(pitches):
         out[i, slot] = signed(pitch - reference, limit)
@@ -73,19 +81,19 @@ def _intervals(pitches: np.ndarray, reference: int, limit: int, out: np.ndarray,
 
 @inner
 def _in_key(draft: Draft, p: int, t: int, pitches: np.ndarray, out: np.ndarray, slot: int) -> int:
-    ear, here = draft.ears[p], draft.sheet[t]
-    key, local = keys_in_force(here, ear)
-    codes, total = np.empty((12, 8), np.uint8), ear.classes[0].sum() + 1
+    past, here = draft.pasts[p], draft.cues[t]
+    key, local = keys_in_force(here, past)
+    codes, total = np.empty((12, 8), np.uint8), past.classes[0].sum() + 1
     for each in range(12):
-        above, below, heard = (each + 1) % 12, (each - 1) % 12, ear.heard
+        above, below, heard = (each + 1) % 12, (each - 1) % 12, past.heard
         degrees = (degree(each, key) + 24 * (here.key > 0), degree(each, local) + 24 * (here.local_key > 0))
         silences = (
             1 + magnitude((t - heard[each]) * here.ticks / 6, 9),
             1 + magnitude((t - heard[above]) * here.ticks / 6, 9) + 10 * (heard[above] > heard[each]),
             1 + magnitude((t - heard[below]) * here.ticks / 6, 9) + 10 * (heard[below] > heard[each]),
         )
-        weight = (1 + int(20 * (ear.classes[0, each] / total) ** 0.5), 1 + magnitude(ear.classes[1, each] * 4, 9))
-        put(codes[each], 0, degrees + silences + weight + (1 + magnitude(ear.entries[each], 4),))
+        weight = (1 + int(20 * (past.classes[0, each] / total) ** 0.5), 1 + magnitude(past.classes[1, each] * 4, 9))
+        put(codes[each], 0, degrees + silences + weight + (1 + magnitude(past.entries[each], 4),))
     for i, pitch in enumerate(pitches):
         for column in range(8):
             out[i, slot + column] = codes[pitch % 12, column]
@@ -98,7 +106,7 @@ def _in_chord(draft: Draft, p: int, t: int, v: int, pitches: np.ndarray, out: np
     for i, pitch in enumerate(pitches):
         for interval in range(12):
             out[i, slot + interval] = chord[(pitch + interval) % 12]
-    here, local = draft.sheet[t], keys_in_force(draft.sheet[t], draft.ears[p])[1]
+    here, local = draft.cues[t], keys_in_force(draft.cues[t], draft.pasts[p])[1]
     decided, sounding, beat = classes_in(chord, DECIDED), classes_in(chord, SOUNDING), last_beat(here, t)
     latest, earlier = chord_at(draft, p, beat)[0], chord_at(draft, p, beat - here.beat)[0]
     for i, pitch in enumerate(pitches):
@@ -154,7 +162,7 @@ def _in_echo(draft: Draft, p: int, t: int, v: int, pitches: np.ndarray, out: np.
             if cell:
                 chord[((cell & PITCH) + shift) % 12] |= 1 + (cell >= ONSET)
         own = draft.cells[p, then, v] & PITCH
-        copied = magnitude(copy_length(draft, p, t, then, shift) * draft.sheet[t].ticks / 16, 4)
+        copied = magnitude(copy_length(draft, p, t, then, shift) * draft.cues[t].ticks / 16, 4)
         for i, pitch in enumerate(pitches):
             beside = chord[(pitch + 1) % 12] > 1 or chord[(pitch - 1) % 12] > 1
             same_voice = signed(pitch - own - shift, 5) + 11 * trust if own else 0
@@ -163,38 +171,37 @@ def _in_echo(draft: Draft, p: int, t: int, v: int, pitches: np.ndarray, out: np.
     return slot + 3
 
 
-@inner
+@leaf
 def _before_given(draft: Draft, t: int, v: int, pitches: np.ndarray, out: np.ndarray, slot: int) -> int:
-    sheet, here = draft.sheet, draft.sheet[t]
-    then, cell = given_ahead(sheet, t, v)
+    cues, here = draft.cues, draft.cues[t]
+    then, cell = given_ahead(cues, t, v)
     if cell:
         _intervals(pitches, cell & PITCH, 13, out, slot + ((then - t) * here.ticks > QUARTER))
     guide, then = guide_voice(draft, t, v), t
     for ahead in range(2 if guide >= 0 else 0):
-        then, cell = given_ahead(sheet, then, guide)
+        then, cell = given_ahead(cues, then, guide)
         if not cell:
             break
         for i, pitch in enumerate(pitches):
             out[i, slot + 2 + ahead] = 1 + ((cell & PITCH) - pitch) % 12
     if guide >= 0:
-        _against_given(sheet, t, pitches, out, slot + 4)
+        _against_given(cues, t, pitches, out, slot + 4)
     return slot + 8
 
 
-@inner
-def _against_given(sheet: np.ndarray, t: int, pitches: np.ndarray, out: np.ndarray, slot: int) -> None:
+@leaf
+def _against_given(cues: np.ndarray, t: int, pitches: np.ndarray, out: np.ndarray, slot: int) -> None:
     """The interval classes that a pitch would make with the given notes, and whether it or its neighbours are due."""
-    quarter = QUARTER // sheet[t].ticks
+    quarter = QUARTER // cues[t].ticks
     for column, ahead in enumerate((quarter // 2, quarter, 2 * quarter)):
-        classes = sheet[min(t + ahead, len(sheet) - 1)].given_classes
+        classes = cues[min(t + ahead, len(cues) - 1)].given_classes
         for i, pitch in enumerate(pitches):
-            above = (classes | classes << 12) >> pitch % 12
+            above = classes_above(classes, pitch)
             for bit, intervals in enumerate((0x001, 0xC06, 0x040, 0x318, 0x0A0)):  # Unison, 2nd, tritone, 3rd, 5th.
                 out[i, slot + column] |= (above & intervals > 0) << bit
     soon, later = 0, 0
-    for ahead in range(1, min(8 * quarter, len(sheet) - t)):
-        later |= sheet[t + ahead].given_classes
+    for ahead in range(1, min(8 * quarter, len(cues) - t)):
+        later |= cues[t + ahead].given_classes
         soon = later if ahead <= 3 * quarter else soon
     for i, pitch in enumerate(pitches):
-        around = (pitch - 1) % 12
-        out[i, slot + 3] = ((soon | soon << 12) >> around & 7) + 8 * ((later | later << 12) >> around & 7)
+        out[i, slot + 3] = (classes_above(soon, pitch - 1) & 7) + 8 * (classes_above(later, pitch - 1) & 7)

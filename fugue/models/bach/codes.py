@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from fugue.compiled import inner, wide
+from fugue.compiled import inner, leaf, wide
+from fugue.models.bach.cues import ONSET, PITCH, QUARTER
 from fugue.models.bach.draft import Draft
-from fugue.models.bach.sheet import ONSET, PITCH, QUARTER
+from fugue.theory.chords import TONES, class_set, classes_above
 
 CODES = 64  # Every feature is a code below this.
 NEIGHBOURS = 6  # Places for the other voices: three above, then three below, nearest first.
@@ -14,7 +15,8 @@ DECIDED, SOUNDING = 0b110, 0b111  # Sets of those, as in a sonority.
 _LENGTHS = [0, 2, 3, 4, 6, 8, 9, 12, 15, 18, 21, 24, 27, 30, 36, 42, 48, 54, 60, 66, 72, 78, 84, 90, 96, 102, 120, 144]
 _DURATIONS = np.searchsorted([*_LENGTHS, 192, 288, 384, 768], np.arange(769), side="right")
 
-_CHORDS = [(0, 4, 7), (0, 3, 7), (0, 3, 6), (0, 4, 7, 10), (0, 3, 7, 10), (0, 3, 6, 10), (0, 4, 7, 11), (0, 5, 7)]
+_QUALITIES = "major, minor, diminished, dominant seventh, minor seventh, half-diminished seventh, major seventh"
+_CHORDS = [TONES[quality] for quality in [*_QUALITIES.split(", "), "suspended fourth"]]  # In the weights' order.
 
 
 def _chord_roles() -> np.ndarray:
@@ -22,26 +24,20 @@ def _chord_roles() -> np.ndarray:
     sets, roles = np.arange(4096) | 1, np.full(4096, 31)
     places = [(chord, note) for chord in _CHORDS for note in chord]
     for code, (chord, note) in reversed(list(enumerate(places, 1))):
-        members = sum(1 << (other - note) % 12 for other in chord)
+        members = classes_above(class_set(chord), note)
         roles[sets & ~members == 0] = code
     return roles + 32 * (np.bitwise_count(sets) > 2)
 
 
-_ROLES, _PLAIN_ROLES = _chord_roles(), sum(map(len, _CHORDS[:-2]))
+_ROLES = _chord_roles()
 
 
-@inner
+@leaf
 def chord_role(classes: int, pitch: int) -> int:
-    return _ROLES[(classes | classes << 12) >> pitch % 12 & 0xFFF] if classes else 0
+    return _ROLES[classes_above(classes, pitch)] if classes else 0
 
 
-@inner
-def is_chord(intervals: int) -> bool:
-    """Whether these intervals above a note, as bits, fit a triad or a seventh other than the major one."""
-    return _ROLES[intervals] % 32 <= _PLAIN_ROLES
-
-
-@inner
+@leaf
 def classes_in(chord: np.ndarray, statuses: int) -> int:
     """As bits, the pitch classes that a sonority has in any of these statuses."""
     classes = 0
@@ -50,7 +46,7 @@ def classes_in(chord: np.ndarray, statuses: int) -> int:
     return classes
 
 
-@inner
+@leaf
 def chord_at(draft: Draft, p: int, t: int) -> tuple[int, int]:
     """The pitch classes of an earlier step, as bits, and its lowest pitch."""
     classes, lowest = 0, ONSET
@@ -61,23 +57,23 @@ def chord_at(draft: Draft, p: int, t: int) -> tuple[int, int]:
     return classes, lowest
 
 
-@inner
+@leaf
 def last_beat(here: np.record, t: int) -> int:
     """The latest step before t that began a beat."""
     return t - 1 - (here.position - 1) % here.beat
 
 
-@inner
+@leaf
 def signed(value: int, limit: int) -> int:
     return min(max(value, -limit), limit) + limit + 1
 
 
-@inner
+@leaf
 def duration(ticks: int) -> int:
     return _DURATIONS[min(ticks, 768)]
 
 
-@inner
+@leaf
 def magnitude(value: float, limit: int) -> int:
     """0 for nothing, then one more for each doubling."""
     code = 0
@@ -86,24 +82,24 @@ def magnitude(value: float, limit: int) -> int:
     return code
 
 
-@inner
+@leaf
 def share(part: float, whole: float) -> int:
     """How large a share is, with how much evidence."""
     return 1 + int(9.99 * (part / whole) ** 0.6) + (part > 0) + 11 * min(magnitude(whole, 10) // 2, 4) if whole else 0
 
 
-@inner
+@leaf
 def strength_class(strength: int) -> int:
     """0 to 11."""
     return min(strength // 3, 8) + (strength > 32) + (strength > 40) + (strength > 48)
 
 
-@inner
+@leaf
 def degree(pitch: int, key: int) -> int:
     return 1 + (pitch - key) % 12 + 12 * (key // 12)
 
 
-@inner
+@leaf
 def put(out: np.ndarray, slot: int, codes: tuple) -> int:
     """Write codes from this slot on, and return the next."""
     for offset, code in enumerate(codes):
@@ -111,13 +107,13 @@ def put(out: np.ndarray, slot: int, codes: tuple) -> int:
     return slot + len(codes)
 
 
-@inner
-def keys_in_force(here: np.record, ear: np.record) -> tuple[int, int]:
+@leaf
+def keys_in_force(here: np.record, past: np.record) -> tuple[int, int]:
     """The home key and the local one: as given, or else as heard so far."""
-    return here.key - 1 if here.key else ear.keys[0], here.local_key - 1 if here.local_key else ear.keys[1]
+    return here.key - 1 if here.key else past.keys[0], here.local_key - 1 if here.local_key else past.keys[1]
 
 
-@inner
+@leaf
 def status(line: np.record, t: int) -> int:
     if line.step < t:
         return UNDECIDED
@@ -127,7 +123,7 @@ def status(line: np.record, t: int) -> int:
 @inner
 def neighbours(draft: Draft, p: int, t: int, v: int) -> np.ndarray:
     """The voices in play around v, or -1. In a thick texture the last place on each side goes to the outer voice."""
-    found, here = np.full(NEIGHBOURS, -1), draft.sheet[t]
+    found, here = np.full(NEIGHBOURS, -1), draft.cues[t]
     for side, direction in enumerate((-1, 1)):
         place, u = 0, v + direction
         while 0 <= u < draft.cells.shape[2]:
@@ -152,19 +148,19 @@ def sonority(lines: np.ndarray, t: int, v: int) -> np.ndarray:
     return found
 
 
-@inner
-def given_ahead(sheet: np.ndarray, t: int, v: int) -> tuple[int, int]:
+@leaf
+def given_ahead(cues: np.ndarray, t: int, v: int) -> tuple[int, int]:
     """The next step at which the voice has a given note or rest, and that cell; (0, 0) if there is none near."""
-    then = wide(sheet[t].upcoming[v])
-    return (then, wide(sheet[then].cell[v])) if (then - t) * sheet[t].ticks <= 12 * QUARTER else (0, 0)
+    then = wide(cues[t].upcoming[v])
+    return (then, wide(cues[then].cell[v])) if (then - t) * cues[t].ticks <= 12 * QUARTER else (0, 0)
 
 
-@inner
+@leaf
 def guide_voice(draft: Draft, t: int, v: int) -> int:
     """The other voice whose given notes come soonest, such as the tune of a chorale; -1 if none do."""
-    guide, soonest = -1, len(draft.sheet)
+    guide, soonest = -1, len(draft.cues)
     for u in range(draft.cells.shape[2]):
-        then, cell = given_ahead(draft.sheet, t, u)
+        then, cell = given_ahead(draft.cues, t, u)
         if u != v and cell and then < soonest:
             guide, soonest = u, then
     return guide

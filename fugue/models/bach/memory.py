@@ -6,30 +6,31 @@ A match survives one altered note, as in a tonal answer.
 
 import numpy as np
 
-from fugue.compiled import inner, wide
+from fugue.compiled import leaf, wide
+from fugue.models.bach.cues import ONSET, PITCH
 from fugue.models.bach.draft import ENTRY, HOLD, LEVEL, MATCHES, MOVES, STOP, STRIKE, Draft
-from fugue.models.bach.sheet import ONSET, PITCH
 
 STRENGTH, VOICE, INDEX, DELAY, SIGN = range(5)  # The columns of a match; an unused one has no strength.
 LOST = 3  # What a match foresees once the voice has left it.
 SPAN = 14  # Notes compared.
+BRIEF = 7  # The most that a match of one note can earn, with its place in the bar.
 REACH = 1200  # Notes of each voice searched, which keeps the cost of a note flat in a long piece.
 
 
-@inner
+@leaf
 def refresh(draft: Draft, p: int, t: int) -> None:
     """Look up the notes that any voice has struck since the last call."""
     for v in range(draft.cells.shape[2]):
         line = draft.lines[p, v]
-        if draft.sheet[t].memory and line.recalled != line.count:
+        if draft.cues[t].memory and line.recalled != line.count:
             line.recalled = line.count
             _recall(draft, p, v)
 
 
-@inner
+@leaf
 def _recall(draft: Draft, p: int, v: int) -> None:
-    line, mine, sheet = draft.lines[p, v], draft.notes[p, v], draft.sheet
-    last, now = line.count - 1, sheet[mine[line.count - 1].start]
+    line, mine, cues = draft.lines[p, v], draft.notes[p, v], draft.cues
+    last, now = line.count - 1, cues[mine[line.count - 1].start]
     line.matches.fill(0)
     line.next_moves.fill(0)
     line.next_lengths.fill(0)
@@ -42,18 +43,23 @@ def _recall(draft: Draft, p: int, v: int) -> None:
                 alike = theirs[j].figure == a
                 if not alike and (j < 2 or (theirs[j - 1].figure != b) | (theirs[j - 2].figure != c)):
                     continue
-                delay, then = mine[last].start - theirs[j].start, sheet[theirs[j].start]
+                delay, then = mine[last].start - theirs[j].start, cues[theirs[j].start]
                 if delay < 0:
                     break
+                nearness = 4 * (delay == company) + 2 * (delay <= 2 * now.bar) + (delay <= 8 * now.bar) - 4 * (sign < 0)
+                brief = j > 1 and theirs[j - 1].figure != b and theirs[j - 2].figure != c and a != ENTRY
+                hopeless = brief and BRIEF + nearness < line.matches[MATCHES - 1, STRENGTH]
+                if hopeless and sign < 0:
+                    continue
                 on_beat = then.position % then.beat == now.position % now.beat
                 if alike and sign > 0 and j + 1 < count:
                     _count_sequel(line, theirs[j], theirs[j + 1], on_beat, j > 0 and theirs[j - 1].figure == b)
-                strength = _likeness(mine, last, theirs, j, sign) + 2 * on_beat + (then.position == now.position)
-                strength += 4 * (delay == company) + 2 * (delay <= 2 * now.bar) + (delay <= 8 * now.bar)
-                _keep(line.matches, strength - 4 * (sign < 0), u, j, delay, sign)
+                if not hopeless:
+                    place = 2 * on_beat + (then.position == now.position)
+                    _keep(line.matches, _likeness(mine, last, theirs, j, sign) + place + nearness, u, j, delay, sign)
 
 
-@inner
+@leaf
 def _figure(notes: np.ndarray, index: int, sign: int) -> int:
     if index < 0:
         return ENTRY - 1
@@ -61,7 +67,7 @@ def _figure(notes: np.ndarray, index: int, sign: int) -> int:
     return figure if sign > 0 or figure == ENTRY else figure - 2 * (figure % MOVES - LEVEL)
 
 
-@inner
+@leaf
 def _likeness(mine: np.ndarray, i: int, theirs: np.ndarray, j: int, sign: int) -> int:
     """Three points a note in common, less beyond an altered one; more for the same semitones, or a voice's opening."""
     points, worth = 0, 3
@@ -79,7 +85,7 @@ def _likeness(mine: np.ndarray, i: int, theirs: np.ndarray, j: int, sign: int) -
     return points
 
 
-@inner
+@leaf
 def _count_sequel(line: np.record, note: np.record, sequel: np.record, on_beat: bool, longer: bool) -> None:
     if sequel.figure != ENTRY:
         line.next_moves[0, sequel.figure % MOVES] += 1
@@ -87,7 +93,7 @@ def _count_sequel(line: np.record, note: np.record, sequel: np.record, on_beat: 
     line.next_lengths[min(note.length, 64)] += on_beat
 
 
-@inner
+@leaf
 def _keep(matches: np.ndarray, strength: int, voice: int, index: int, delay: int, sign: int) -> None:
     """Insert a match, strongest first, and the nearer first among equals."""
     place = MATCHES
@@ -101,7 +107,7 @@ def _keep(matches: np.ndarray, strength: int, voice: int, index: int, delay: int
             matches[place, column] = value
 
 
-@inner
+@leaf
 def _companions_delay(lines: np.ndarray, v: int) -> int:
     """How far back the other voices are quoting from: a countersubject is to be found there."""
     delay, strongest = -1, 14
@@ -111,7 +117,7 @@ def _companions_delay(lines: np.ndarray, v: int) -> int:
     return delay
 
 
-@inner
+@leaf
 def foresee(draft: Draft, p: int, t: int, match: np.ndarray) -> tuple[int, int, bool]:
     """The action that a match expects at step t, the interval to its next note, and whether it has such a note."""
     u, index, then = match[VOICE], match[INDEX], t - match[DELAY]
@@ -125,7 +131,7 @@ def foresee(draft: Draft, p: int, t: int, match: np.ndarray) -> tuple[int, int, 
     return STRIKE if cell >= ONSET else STOP if cell == 0 else HOLD, leap, goes_on
 
 
-@inner
+@leaf
 def echo(draft: Draft, p: int, t: int) -> tuple[int, int, int]:
     """The strongest upright quotation in any voice: its strength, the step it has reached, and its transposition."""
     strength, then, shift = 0, 0, 0
@@ -139,10 +145,10 @@ def echo(draft: Draft, p: int, t: int) -> tuple[int, int, int]:
     return strength, then, shift
 
 
-@inner
+@leaf
 def copy_length(draft: Draft, p: int, t: int, then: int, shift: int) -> int:
     """For how many steps before t, up to two bars, all voices have repeated what came before `then`."""
-    limit = min(then, 2 * draft.sheet[t].bar)
+    limit = min(then, 2 * draft.cues[t].bar)
     for back in range(limit):
         for v in range(draft.cells.shape[2]):
             pitch, source = draft.cells[p, t - 1 - back, v] & PITCH, draft.cells[p, then - 1 - back, v] & PITCH

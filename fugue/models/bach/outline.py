@@ -7,8 +7,8 @@ import numpy as np
 
 from fugue.grid import Grid
 from fugue.models.bach.codes import CODES
+from fugue.models.bach.cues import next_true
 from fugue.models.bach.network import Activation, Tensor, Weights, embed, relu
-from fugue.models.bach.sheet import next_true
 
 PARTS = 4
 AROUND = range(-4, 7)  # Notes, and likewise beats, before and after.
@@ -66,7 +66,7 @@ def _accidental_near(degrees: np.ndarray, minor: bool, reach: int) -> np.ndarray
 
 def outline_logits(weights: Weights, embedded: Tensor, tune: np.ndarray, activate: Activation = relu) -> Tensor:
     """(n, PARTS, 12) over degrees: one opinion counts from the tonic and one from the tune's own note."""
-    hidden = embedded + activate(embedded @ weights["outline_up"]) @ weights["outline_down"]
+    hidden = embedded + activate(embedded @ weights["outline_up"], 0) @ weights["outline_down"]
     opinions = (hidden @ weights["outline_out"]).reshape(-1, PARTS, 24)
     rows, parts = np.arange(len(tune))[:, None, None], np.arange(PARTS)[:, None]
     return opinions[..., :12] + opinions[rows, parts, 12 + (np.arange(12) - tune[:, None, None]) % 12]
