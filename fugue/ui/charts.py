@@ -1,4 +1,4 @@
-"""The five charts: the piece as bars, with the spread of its own stretches, and each take as a line."""
+"""The five charts: the piece as bars, with the spread of its own stretches, and each take as a line; and habits."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fugue.analysis.figures import Chart, Comparison
+from fugue.analysis.habits import HABITS, bachs_ranges
 from fugue.ui.components import component, feed, feeds
 from fugue.ui.theme import GREY
 
@@ -36,11 +37,21 @@ def charts(name: str, reference: str, lines: Sequence[Line], *, wide: bool = Fal
         "reference": {"name": f"{reference}, with the range of stretches this long", "colour": GREY},
         "lines": [{"name": line.name, "colour": line.colour, "dash": line.dash} for line in lines],
         "charts": [_chart(takes) for takes in by_viewpoint],
+        "habits": _habits([line.comparison for line in lines]),
     }
     if streaming:
         feed("charts", data)
     else:
         component("charts")(key=f"charts-{name}", data=data)
+
+
+def _habits(takes: Sequence[Comparison]) -> dict[str, Any]:
+    style, values = takes[0].style, zip(*(take.habits for take in takes), strict=True)
+    rows = [
+        {"name": habit.name, "unit": habit.unit, "meaning": habit.meaning, "range": usual, "values": found}
+        for habit, usual, found in zip(HABITS, bachs_ranges()[style], values, strict=True)
+    ]
+    return {"reference": f"Bach's {style}", "rows": rows}
 
 
 def _chart(takes: Sequence[Chart]) -> dict[str, Any]:

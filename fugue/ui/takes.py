@@ -58,7 +58,7 @@ class Request:
     def take(self, score: Score) -> Take:
         """This request's music, or as much of it as is written."""
         first = first_new_bar(self.piece, self.from_bar).number
-        return Take(score, first, first + self.bars - 1)
+        return Take(score, first, max(first + self.bars - 1, score.bars[-1].number * self.cadence))
 
 
 @dataclass(frozen=True, eq=False)

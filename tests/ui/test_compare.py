@@ -16,6 +16,8 @@ def test_models_stand_side_by_side_with_the_sliders_of_compose(open_tab):
     assert [note for note in ridge if note["isNew"]] == [note for note in composed if note["isNew"]]
     assert ridge != tab.notes("compare-dummy")
     page.wait_for_function("document.querySelectorAll('.js-plotly-plot .js-line').length === 10")
+    assert page.locator(".fs-habit-take").count() == 2 * page.locator(".fs-habit-range").count() == 16
+    assert "Suspensions" in page.locator(".fs-habits").inner_text()
 
     for play in page.locator(".fs-play").all():
         play.click()

@@ -1,6 +1,7 @@
 // The five charts. They are redrawn in place, which is quicker than a new chart and does not flicker.
 
 import { element, swatch } from "./dom.js";
+import { habitRows } from "./habits.js";
 
 const GRID = "rgba(128,128,128,0.18)";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: false };
@@ -33,7 +34,8 @@ class Board {
     );
     this.legend = element("div", { className: "fs-legend" });
     this.grid = element("div", { className: "fs-charts" }, ...cells);
-    this.root = element("div", {}, this.legend, this.grid);
+    this.habits = element("div", { className: "fs-habits" });
+    this.root = element("div", {}, this.legend, this.grid, this.habits);
     new ResizeObserver(() => this.#resize()).observe(this.figures[0].plot);
   }
 
@@ -42,6 +44,7 @@ class Board {
     this.data = data;
     this.grid.classList.toggle("fs-wide", data.wide);
     this.legend.replaceChildren(...[{ ...data.reference, isBar: true }, ...data.lines].map(legendItem));
+    this.habits.replaceChildren(...habitRows(data.habits, data.lines));
     if (!window.Plotly) await loadPlotly();
     if (this.data === data) this.#draw();
   }
