@@ -26,7 +26,8 @@ def continue_piece(
     that bar is filled and counts as the first. A cadence that has no room gets more bars.
     """
     canvas = continuation_canvas(score, bars=bars, from_bar=from_bar, cadence=cadence)
-    if registry.is_pretrained(settings.model) and settings.mode == "steered" and canvas.free.any():
+    has_past = canvas.free.any() and canvas.grid.onset[: canvas.free.any(axis=1).argmax()].any()  # To plan from.
+    if registry.is_pretrained(settings.model) and settings.mode == "steered" and has_past:
         from fugue.compose.phrasing import write_phrases
 
         return write_phrases(canvas, settings, progress)

@@ -15,6 +15,7 @@ from fugue.compose.phrasing.material import Material
 from fugue.compose.search.manner import Manner
 from fugue.compose.settings import Settings
 from fugue.formats.library import names
+from fugue.formats.typed import parse_melody
 from fugue.grid import Grid
 from fugue.theory.keys import signatures_apart
 from tests.pieces import given_notes, new_notes
@@ -61,6 +62,11 @@ def test_the_voices_that_have_not_entered_get_the_subject():
     take = continue_piece(piece, QUICK, from_bar=6, bars=8)
     entries = find_subjects(take, [find_subjects(piece).subjects[0].notes]).entries
     assert {entry.voice for entry in entries} == {0, 1, 2, 3}
+
+
+def test_a_voice_that_is_silent_from_the_start_is_written_with_no_plan():
+    tune = parse_melody("C4 D4")
+    assert all(continue_piece(tune.with_voices([tune.voices[0], ()]), QUICK, bars=3).voices)
 
 
 def test_a_hymn_goes_on_in_lines_that_pause_on_a_triad():

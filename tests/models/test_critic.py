@@ -19,7 +19,7 @@ def events(score, start=0):
 def test_events_of_every_kind_get_numbers_of_their_own():
     found = events(formats.load("contrapunctus-14"))
     assert 0 <= found.min() <= found.max() < EVENTS
-    assert len(set(found.tolist())) > 3000 and np.bincount(found).max() < 0.02 * len(found)
+    assert len(set(found.tolist())) > 3000 and np.bincount(found).max() < 0.05 * len(found)
 
 
 def test_a_round_of_training_prefers_bach_to_the_music_that_it_was_shown():

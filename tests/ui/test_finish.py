@@ -13,6 +13,7 @@ def new_notes(tab):
 
 def timelines(tab):
     """The bar in which each entry starts."""
+    tab.page.wait_for_function("document.querySelectorAll('.js-plotly-plot').length === 2")
     tab.page.wait_for_function(
         "[...document.querySelectorAll('[data-testid=stPlotlyChart]')].every(c => c.querySelector('.bars'))"
     )

@@ -76,8 +76,9 @@ class Material:
     def of(score: Score, grid: Grid) -> Material:
         """Analysis is slow beside a quick take, so that of the last few pieces is kept."""
         parts = (grid.pitch, grid.onset, grid.position, grid.beat, np.array([*grid.pitch.shape, grid.step.denominator]))
-        fermatas = repr([(note.start, note.length) for note in score.notes if note.fermata]) + str(score.key)
-        return _remembered(Material(b"".join(part.tobytes() for part in parts) + fermatas.encode(), score, grid))
+        ends = [(len(voice), voice[-8:]) for voice in score.voices]  # What the grid may not show.
+        rest = repr((score.key, ends, [(note.start, note.length) for note in score.notes if note.fermata]))
+        return _remembered(Material(b"".join(part.tobytes() for part in parts) + rest.encode(), score, grid))
 
     @property
     def home(self) -> int:
