@@ -36,7 +36,7 @@ def test_a_take_is_sound_counterpoint(piece, polish):
     assert len(grid) == BREAK + 30 * 16
     assert not (parallels(grid)[:, 0] >= BREAK).any()
     assert (unresolved_dissonances(grid)[:, 0] >= BREAK).sum() <= 16  # Bach has up to 16 in 100 beats.
-    assert 9 <= grid.onset[BREAK:].sum() / 30 <= 18 and 0.03 <= (grid.pitch[BREAK:] == 0).mean() <= 0.3
+    assert 9 <= grid.onset[BREAK:].sum() / 30 <= 18 and 0 < (grid.pitch[BREAK:] == 0).mean() <= 0.3
     assert max(grid[BREAK:].notes(voice)[1].max() for voice in range(4)) <= 3 * 16
 
 

@@ -13,7 +13,6 @@ def new_notes(tab):
 
 def timelines(tab):
     """The bar in which each entry starts."""
-    tab.page.wait_for_function("document.querySelectorAll('.js-plotly-plot').length === 2")
     tab.page.wait_for_function(
         "[...document.querySelectorAll('[data-testid=stPlotlyChart]')].every(c => c.querySelector('.bars'))"
     )
@@ -22,6 +21,7 @@ def timelines(tab):
 
 def test_one_click_finishes_the_fugue_and_a_refused_plan_edit_says_why_beside_its_button(open_tab):
     tab = open_tab("?polish=0").click("Finish the fugue")
+    tab.page.wait_for_function("document.querySelectorAll('.js-plotly-plot').length === 2")
     first, plan = new_notes(tab), timelines(tab)
     downloaded = formats.read(tab.download("MIDI"), "take.mid")
     assert len(downloaded.bars) > 260 and sum(map(len, downloaded.voices)) == 2620 + len(first)
