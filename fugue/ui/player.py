@@ -41,6 +41,7 @@ class Mark(NamedTuple):
     start: Fraction
     end: Fraction
     notes: Iterable[NoteAddress] = ()
+    severity: str = "error"  # Or "warning".
 
 
 class Selection(NamedTuple):
@@ -62,6 +63,9 @@ def player(
     on_select: Callable[[Selection | None], None] | None = None,
     note: NoteAddress | None = None,
     on_note: Callable[[int, int], None] | None = None,
+    beat: Fraction | None = None,
+    on_beat: Callable[[Fraction], None] | None = None,
+    pins: Sequence[tuple[Fraction, str]] = (),
     outlined: Sequence[NoteAddress] | None = None,
     editing: bool = False,
     badge: str = "",
@@ -75,6 +79,7 @@ def player(
     with every voice. `on_select` makes bars and voices selectable by dragging, and `on_note` notes by clicking.
     `selection` and `note` are shown as chosen; `outlined` notes stand for the selection's bars. In the score a click
     plays the bar, even on a note, unless the user is `editing`. `is_provisional` says that this run will replace it.
+    `on_beat` makes the score's beats selectable, `beat` is shown as chosen, and `pins` are texts at their times.
     """
     key = f"player-{name}"
     data = _music(name, score, bars, start, groups, marks) | {
@@ -90,6 +95,9 @@ def player(
         "outlined": outlined,
         "selectable": on_select is not None,
         "pickable": on_note is not None,
+        "beat": None if beat is None else float(beat),
+        "takesBeats": on_beat is not None,
+        "pins": [(float(time), text) for time, text in pins],
         "editing": editing or note is not None,
         "cue": session.get(_Cues).by_player.pop(name, None),
     }
@@ -103,7 +111,12 @@ def player(
         if on_note and (event := session.widget(key, {}).get("note")) and _has_note(score, *event):
             on_note(*event)
 
-    events = {"on_select_change": widgets.callback(selected, key), "on_note_change": widgets.callback(picked, key)}
+    def pointed() -> None:
+        if on_beat and isinstance(time := session.widget(key, {}).get("beat"), int | float) and 0 <= time < score.end:
+            on_beat(_beat_at(score, Fraction(time + 1e-6)))
+
+    actions = {"select": selected, "note": picked, "beat": pointed}
+    events = {f"on_{event}_change": widgets.callback(action, key) for event, action in actions.items()}
     component("player")(key=key, data=data, on_asked_change=lambda: None, **events)
 
 
@@ -127,6 +140,11 @@ def _latest_bars(score: Score) -> tuple[int, int]:
     """From a few bars before the first new note to the end."""
     first, last = all_bars(score)
     return max(first, (new_bars(score) or (last,))[0] - LEAD_IN_BARS), last
+
+
+def _beat_at(score: Score, time: Fraction) -> Fraction:
+    bar = score.bar_at(time)
+    return time - (time - bar.start) % bar.metre.beat
 
 
 def _has_note(score: Score, voice: int, index: int) -> bool:
@@ -161,9 +179,7 @@ def _music(
             {"name": label, "notes": list(notes), "colour": colour or PALETTE[names.index(label) % (len(PALETTE) - 1)]}
             for label, notes, colour in groups
         ],
-        "marks": [
-            {"label": m.label, "start": float(m.start), "end": float(m.end), "notes": list(m.notes)} for m in marks
-        ],
+        "marks": [m._asdict() | {"start": float(m.start), "end": float(m.end), "notes": list(m.notes)} for m in marks],
     }
 
 

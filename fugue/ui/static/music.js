@@ -24,7 +24,7 @@ export class Music {
     for (const note of this.notes) note.colour = this.groups.length ? UNGROUPED : this.palette[note.voice];
     for (const group of this.groups) for (const note of group.notes) note.group = group;
     for (const note of this.notes) note.colour = note.group?.colour ?? note.colour;
-    for (const mark of this.marks) for (const note of mark.notes) note.mark = mark;
+    for (const mark of this.marks) for (const note of mark.notes) if (note.mark?.severity !== "error") note.mark = mark;
   }
 
   #find(pairs) {

@@ -6,7 +6,7 @@ const RULER = 20;
 const GUTTER = 28;
 const NARROWEST_QUARTER = 3.5;
 const WIDEST_QUARTER = 90;
-const FAULT = "#e5484d";
+const SEVERITIES = { error: "#e5484d", warning: "#e69f00" };
 const BLACK_KEYS = [1, 3, 6, 8, 10];
 
 export class Roll {
@@ -175,7 +175,7 @@ export class Roll {
 
   #outline(note, heard) {
     if (note.id === this.player.chosen || this.player.outlined?.has(note.id)) return [this.ink, 3];
-    if (note.mark) return [FAULT, 2];
+    if (note.mark) return [SEVERITIES[note.mark.severity], 2];
     if (note.locked || heard) return [this.ink, 1.25];
     return this.player.isSelected(note) ? [this.player.accent, 1] : [];
   }
@@ -196,7 +196,7 @@ export class Roll {
   #drawLabels() {
     const { marks, firstNew, notes } = this.music;
     this.#drawGroupNames();
-    for (const mark of marks) this.#write("▼", FAULT, 1, this.x(mark.start) - 4, RULER + 9);
+    for (const mark of marks) this.#write("▼", SEVERITIES[mark.severity], 1, this.x(mark.start) - 4, RULER + 9);
     if (firstNew && firstNew.start > notes[0].start) {
       const x = this.x(firstNew.start);
       for (let y = RULER + 2; y < this.height; y += 7) this.#fill(this.ink, 0.55, x - 0.5, y, 1, 4);
