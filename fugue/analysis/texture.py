@@ -1,0 +1,226 @@
+"""A score as a teacher reads it: along each voice, and down each moment at which a note is struck.
+
+Times are whole ticks. Of a chord within one voice the top note is read; in the bass, the lowest.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from fugue.analysis.harmony import Harmony, find_harmony
+from fugue.grid import Grid
+from fugue.score import Key, Note, Score, place_name, rough_times
+from fugue.theory.intervals import OCTAVE
+from fugue.theory.keys import numbered_key
+from fugue.theory.metre import OFF_PULSE
+from fugue.theory.numerals import Chord, degree_place, tonic_place
+
+CROTCHET = 20160  # Ticks.
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Tone:
+    """A note among its neighbours, which a rest of more than a beat cuts off."""
+
+    voice: int
+    index: int
+    start: int
+    end: int
+    pitch: int
+    fermata: bool
+    place: int = 0  # On the line of fifths.
+    moment: Moment = field(init=False)  # At which it is struck.
+    before: Tone | None = None
+    after: Tone | None = None
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def alter(self) -> int:
+        return (self.place + 1) // 7
+
+    @property
+    def name(self) -> str:
+        return f"{place_name(self.place)}{(self.pitch - self.alter) // OCTAVE - 1}"
+
+    @property
+    def arrival(self) -> int | None:
+        """The semitones by which it is reached."""
+        return self.pitch - self.before.pitch if self.before else None
+
+    @property
+    def departure(self) -> int | None:
+        return self.after.pitch - self.pitch if self.after else None
+
+    def steps_above(self, other: Tone) -> int:
+        """As written: 1 for any second, -4 for a fifth below."""
+        return (7 * (self.pitch - other.pitch) - (self.place - other.place)) // OCTAVE
+
+    def onward(self) -> Iterator[Tone]:
+        """The notes that follow it."""
+        tone = self.after
+        while tone:
+            yield tone
+            tone = tone.after
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Moment:
+    """From one stroke to the next."""
+
+    time: int
+    position: int  # Since the barline.
+    beat: int  # The length of one.
+    stress: int
+    key: Key
+    chord: Chord
+    voices: list[Tone | None]
+    tones: list[Tone] = field(default_factory=list)  # Those that sound, top voice first.
+    before: Moment | None = None
+    after: Moment | None = None
+
+    @property
+    def bass(self) -> Tone:
+        """The lowest note, whichever voice has it."""
+        lowest = self.tones[-1]
+        for tone in self.tones:
+            if tone.pitch < lowest.pitch:
+                lowest = tone
+        return lowest
+
+    @property
+    def on_beat(self) -> bool:
+        return self.position % self.beat == 0
+
+    @property
+    def opens_phrase(self) -> bool:
+        """It is the first, or comes after a fermata or a rest in all voices."""
+        if self.before is None:
+            return True
+        return any(tone.fermata and tone.end <= self.time for tone in self.before.tones) or all(
+            tone.end < self.time for tone in self.before.tones
+        )
+
+    def in_chord(self, tone: Tone) -> bool:
+        return (tone.pitch - self.key.tonic) % OCTAVE in _tones(self.chord)
+
+    def spell(self, pitch: int) -> int:
+        """The place of a pitch, as the chord or else the key would have it."""
+        degree, tones = (pitch - self.key.tonic) % OCTAVE, _tones(self.chord)
+        place = self.chord.places[tones.index(degree)] if degree in tones else None
+        return tonic_place(self.key) + (degree_place(degree, -3 - 2 * self.key.minor) if place is None else place)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Texture:
+    score: Score
+    grid: Grid
+    harmony: Harmony
+    lines: list[list[Tone]]
+    moments: list[Moment]
+
+    @classmethod
+    def of(cls, score: Score) -> Texture:
+        grid, last = Grid.of(score), len(score.voices) - 1
+        lines = [_line(notes, voice, 0 < voice == last) for voice, notes in enumerate(score.voices)]
+        step = int(grid.step * CROTCHET)
+        pauses = np.zeros(len(grid), bool)
+        for tone in (tone for line in lines for tone in line if tone.fermata):
+            pauses[tone.start // step : tone.end // step] = True
+        harmony = find_harmony(grid)
+        moments = _moments(lines, grid, harmony)
+        for line, notes in zip(lines, score.voices, strict=True):
+            for tone in line:
+                tone.place = _place(notes[tone.index], tone.moment)
+            for tone, following in pairwise(line):
+                if following.start - tone.end <= tone.moment.beat:
+                    tone.after, following.before = following, tone
+        return cls(score, grid, harmony, lines, moments)
+
+    def at(self, time: int) -> Moment:
+        """The last moment by this time, or else the first."""
+        return self.moments[max(bisect_right(self.moments, time, key=lambda moment: moment.time) - 1, 0)]
+
+    def between(self, start: int, end: int) -> list[Moment]:
+        first, stop = (bisect_left(self.moments, time, key=lambda moment: moment.time) for time in (start, end))
+        return self.moments[first:stop]
+
+
+def quarters(ticks: int) -> Fraction:
+    return Fraction(ticks, CROTCHET)
+
+
+def _line(notes: Sequence[Note], voice: int, is_bass: bool) -> list[Tone]:
+    line: list[Tone] = []
+    for index, (note, start, length) in enumerate(zip(notes, *rough_times(notes), strict=True)):
+        first = round(start * CROTCHET)
+        tone = Tone(voice, index, first, max(round((start + length) * CROTCHET), first + 1), note.pitch, note.fermata)
+        if line and line[-1].start == first:
+            line[-1] = line[-1] if (line[-1].pitch < tone.pitch) == is_bass else tone
+            continue
+        if line:
+            line[-1].end = min(line[-1].end, first)
+        line.append(tone)
+    return line
+
+
+def _moments(lines: list[list[Tone]], grid: Grid, harmony: Harmony) -> list[Moment]:
+    times = sorted({tone.start for line in lines for tone in line})
+    step = int(grid.step * CROTCHET)
+    steps, inside = np.divmod(np.array(times, int), step)
+    steps = steps.clip(max=len(grid) - 1)
+    columns = (
+        grid.position[steps].astype(int) * step + inside,
+        grid.beat[steps].astype(int) * step,
+        np.where(inside, OFF_PULSE, grid.stress[steps]),
+        harmony.keys[steps],
+        steps,
+    )
+    moments = [
+        Moment(time, position, beat, stress, local_key(key, grid.key), _chord(grid, harmony, at), [None] * len(lines))
+        for time, position, beat, stress, key, at in zip(times, *(column.tolist() for column in columns), strict=True)
+    ]
+    for tone in (tone for line in lines for tone in line):
+        sounding = moments[bisect_left(times, tone.start) : bisect_left(times, tone.end)]
+        tone.moment = sounding[0]
+        for moment in sounding:
+            moment.voices[tone.voice] = tone
+            moment.tones.append(tone)
+    for moment, following in pairwise(moments):
+        moment.after, following.before = following, moment
+    return moments
+
+
+@cache
+def local_key(number: int, home: Key) -> Key:
+    """Spelled as near to home as it can be."""
+    key = numbered_key(number)
+    spellings = [sharps for sharps in range(-7, 8) if (sharps - key.sharps) % OCTAVE == 0]
+    return Key(min(spellings, key=lambda sharps: abs(sharps - home.sharps)), key.minor)
+
+
+@cache
+def _tones(chord: Chord) -> tuple[int, ...]:
+    return chord.tones
+
+
+def _place(note: Note, moment: Moment) -> int:
+    if note.alter is not None and (place := degree_place(note.pitch, 7 * note.alter - 1)) < 7 * note.alter + 6:
+        return place
+    return moment.spell(note.pitch)
+
+
+def _chord(grid: Grid, harmony: Harmony, step: int) -> Chord:
+    key, found = int(harmony.keys[step]), harmony.chord(step)
+    chord = Chord(found.root, found.quality, key >= OCTAVE)
+    bass = (int(grid[step : step + 1].lowest[0]) - key) % OCTAVE
+    return chord._replace(inversion=chord.tones.index(bass) if bass in chord.tones else 0)
