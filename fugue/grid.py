@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -67,12 +68,12 @@ class Grid:
     def voices(self) -> int:
         return self.pitch.shape[1]
 
-    @property
+    @cached_property
     def pulse(self) -> np.ndarray:
         """Like `beat`, but a crotchet where the beat is a minim."""
         return pulse_of(self.beat, self.step.denominator)
 
-    @property
+    @cached_property
     def stress(self) -> np.ndarray:
         return stress(self.position, self.bar, self.pulse)
 

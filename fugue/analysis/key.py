@@ -3,15 +3,13 @@
 import numpy as np
 
 from fugue.score import Key, Note, Score, rough_times
+from fugue.theory.keys import PROFILES, numbered_key
 
-# The share of each semitone above the tonic in tonal music, rounded: the triad, then the scale, then the rest.
-MAJOR = np.array([20, 0.7, 13, 0.7, 16, 11, 1.5, 19, 0.8, 9, 1.2, 8])
-MINOR = np.array([20, 0.7, 12, 14, 1.3, 11, 1.0, 19, 7, 2.5, 6, 5])
-KEYS = [Key.on(tonic, minor) for minor in (False, True) for tonic in range(12)]
-PROFILES = np.log([np.roll(MINOR / MINOR.sum() if key.minor else MAJOR / MAJOR.sum(), key.tonic) for key in KEYS])
+KEYS = [numbered_key(number) for number in range(len(PROFILES))]
 TONICS = np.array([key.tonic for key in KEYS])
 IS_MINOR = np.array([key.minor for key in KEYS])
 OPENING_NOTES = 24
+HEAD = 4  # Notes of a subject.
 LONGEST_SUBJECT = 24  # Quarter notes.
 
 
@@ -26,12 +24,24 @@ def estimate_key(score: Score, signature: int | None = None, minor: bool | None 
     notes, classes, weights = [notes[index] for index in order.tolist()], pitches[order] % 12, np.sqrt(lengths[order])
     fit = PROFILES @ (_shares(classes, weights) + 0.3 * _shares(classes[:OPENING_NOTES], weights[:OPENING_NOTES]))
     last_bass = pitches[starts + lengths > starts.max() + 1e-9].min(initial=notes[-1].pitch)
-    fit += 0.2 * (last_bass % 12 == TONICS)
-    fit += np.isin((notes[0].pitch - TONICS) % 12, (0, 7)) * (0.05 + 0.1 * _as_subject(score, notes))
+    opens_on_triad = np.isin((notes[0].pitch - TONICS) % 12, (0, 7))
+    if _opens_as_fugue(score):  # Its subject gives the key, and it may break off anywhere.
+        ends_on_chord = ((starts == starts.max()) & (lengths >= 2)).sum() >= len(score.voices)
+        fit += 0.18 * opens_on_triad + 0.1 * (last_bass % 12 == TONICS) * ends_on_chord
+    else:
+        fit += 0.2 * (last_bass % 12 == TONICS) + opens_on_triad * (0.05 + 0.1 * _as_subject(score, notes))
     fit += 0.008 * ~IS_MINOR if minor is None else 0.1 * (minor == IS_MINOR)
     if signature is not None:
         fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
     return _spelled(KEYS[int(fit.argmax())], sum(note.alter or 0 for note in notes) or signature or 0)
+
+
+def _opens_as_fugue(score: Score) -> bool:
+    """One voice begins alone, and the next comes in with its rhythm."""
+    heads = sorted([note.start for note in voice[: HEAD + 1]] for voice in score.voices if len(voice) > HEAD)
+    if len(heads) < 2 or heads[1][0] < heads[0][HEAD - 1]:
+        return False
+    return len({late - early for early, late in zip(heads[0][1:], heads[1][1:], strict=True)}) == 1
 
 
 def _as_subject(score: Score, notes: list[Note]) -> np.ndarray:

@@ -13,13 +13,12 @@ import numpy as np
 
 from fugue.grid import REST, Grid
 from fugue.score import LETTERS_BY_FIFTHS
+from fugue.theory.keys import PROFILES, key_number
 
 LONGEST_NOTE = 8  # Quarter notes.
 WIDEST_LEAP = 24  # Semitones.
 WIDEST_GAP = 48
 
-_MAJOR = np.array([1, 0.03, 0.8, 0.03, 0.8, 0.7, 0.08, 1, 0.04, 0.7, 0.06, 0.6])
-_MINOR = np.array([1, 0.03, 0.8, 0.9, 0.06, 0.8, 0.05, 1, 0.5, 0.2, 0.4, 0.4])
 CONSONANCE = np.array([0.7, 0.05, 0.1, 1, 1, 0.5, 0.15, 0.9, 1, 1, 0.12, 0.05])
 
 Events = tuple[np.ndarray, np.ndarray]
@@ -128,12 +127,13 @@ def habits(piece: Grid) -> dict[str, np.ndarray]:
     bar, beat = int(piece.bar[-1]), int(piece.beat[-1])
     part = beat // 3 if beat % 3 == 0 and beat * piece.step != 1 else max(beat // 2, 1)  # The beat's first division.
     steps, leaps, gaps = np.arange(bar), np.arange(WIDEST_LEAP + 1), np.arange(WIDEST_GAP + 1)
+    profile = PROFILES[key_number(piece.key)]
     length = np.zeros(len(LENGTH.labels(piece)))
     length[np.minimum([part, beat, 2 * beat], len(length) - 1)] = 1, 1, 0.3
     return {
         "length": length,
         "position": np.select([steps == 0, steps % beat == 0, steps % part == 0], [1, 0.6, 0.1], 0.01),
-        "pitch_class": np.roll(_MINOR if piece.key.minor else _MAJOR, piece.key.tonic),
+        "pitch_class": np.exp(profile - profile.max()),
         "melodic": np.select([leaps == 0, leaps <= 2, leaps <= 5, np.isin(leaps, (7, 12))], [0.1, 1, 0.1, 0.04], 0.005),
         "harmonic": CONSONANCE[gaps % 12] * np.exp(-(((gaps - 8) / 16) ** 2)),
     }

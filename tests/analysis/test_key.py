@@ -19,3 +19,8 @@ def test_a_melody_in_every_key(semitones):
 
 def test_silence_has_the_key_of_its_signature():
     assert estimate_key(Score(((),)), -3) == Key(-3)
+
+
+def test_a_fugue_keeps_its_key_wherever_it_breaks_off():
+    fugue = formats.load("contrapunctus-14")
+    assert {estimate_key(fugue.before(bar.start)) for bar in fugue.bars[70::6]} == {fugue.key}

@@ -210,7 +210,7 @@ def _slid(music: np.ndarray, constraints: Constraints, t: int, v: int, pitch: in
 
 @inner
 def _strikers(beam: Beam, judges: Judges, t: int, v: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each may strike what its range has within an octave of its last pitch."""
+    """Each may strike the two octaves of its range that lie nearest to its last pitch."""
     low, high = judges.constraints.options[0].ranges[v]
     versions, count = np.empty(beam.state[CHOSEN], np.int64), 0
     pitches = np.empty((len(versions), min(CANDIDATES, high - low + 1)), np.int64)

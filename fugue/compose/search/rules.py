@@ -58,6 +58,7 @@ def cell_cost(music: np.ndarray, constraints: Constraints, here: np.record, t: i
     if music[t, v] >= ONSET:
         outside = not option.ranges[v, 0] <= pitch <= option.ranges[v, 1]
         cost += FORBIDDEN * (outside + (not limit.allowed[v] >> pitch % OCTAVE & 1))
+        cost += BARRED * (option.steered and abs(pitch - (pitch_at(music, t - 1, v) or pitch)) > OCTAVE)
     if option.steered:
         cost += _chord_cost(music, limit, option, t, v) + _parallel_cost(music, constraints.limits, here, t, v)
         if pitch and t + 1 < len(music) and constraints.limits[t + 1].given[v] and music[t + 1, v]:
