@@ -1,10 +1,11 @@
 // The engraved score. The server engraves it a run of bars at a time; colours, marks and the cursor are added here.
 
 import { choice, element, watchPointer } from "./dom.js";
+import { Columns, shape, stavesBox } from "./engraved.js";
 
 const RUN_BARS = 48;
 const PADLOCK = "m-80 0h20v-30a60 60 0 0 1 120 0v30h20v120h-160zm48 0h64v-30a32 32 0 0 0-64 0z";
-const FAULT = "#e5484d";
+const SEVERITIES = { error: "#e5484d", warning: "#e69f00" };
 
 export class Sheet {
   zoom = 1;
@@ -126,6 +127,7 @@ export class Sheet {
       const note = music.byId.get(id);
       if (note) for (const drawing of drawings) this.#decorateNote(note, drawing, drawing === drawings[0]);
     }
+    this.#decorateBeats(run);
     const [first, last] = (!player.outlined && player.selection?.bars) || [];
     for (const [number, measure] of run.measures) {
       if (!(first <= number && number <= last)) continue;
@@ -135,10 +137,34 @@ export class Sheet {
     }
   }
 
+  /** The chosen beat is a band across the staves, and pins stand above them. */
+  #decorateBeats(run) {
+    const { beat, pins = [] } = this.player.data;
+    const measureAt = (time) => time >= this.music.start && run.measures.get(this.music.barAt(time).number);
+    const x = (time) => this.#columns(this.music.barAt(time)).x(time);
+    const chosen = typeof beat === "number" && measureAt(beat);
+    if (chosen) {
+      const { y, height } = stavesBox(chosen.querySelectorAll(".staff"));
+      chosen.prepend(shape("rect", "fs-added fs-wash fs-beat", { x: x(beat) - 130, y: y - 250, width: 490, height: height + 500, rx: 120 }));
+    }
+    const placed = pins.filter(([time]) => measureAt(time)).map(([time, text]) => {
+      const measure = measureAt(time);
+      return [measure, shape("text", "fs-added fs-pin", { x: x(time), y: measure.getBBox().y - 80 }, text)];
+    });
+    for (const [measure, pin] of placed) measure.append(pin);
+  }
+
+  #columns(bar) {
+    const run = this.#runOf(bar);
+    const struck = this.music.notes.filter(({ id, start }) => bar.start <= start && start < bar.end && run.drawings.has(id));
+    const heads = struck.map(({ id, start }) => [start, run.drawings.get(id)[0]]);
+    return new Columns(run.measures.get(bar.number), Math.max(bar.start, this.music.start), bar.end, heads);
+  }
+
   #decorateNote(note, drawing, isFirst) {
     const isColoured = this.music.groups.length ? note.group : note.isNew;
     const inked = `color-mix(in oklab, ${note.colour} 85%, var(--st-text-color))`; // Thin lines need more contrast.
-    const colour = note.mark ? FAULT : isColoured ? inked : "inherit";
+    const colour = note.mark ? SEVERITIES[note.mark.severity] : isColoured ? inked : "inherit";
     drawing.style.cssText = `color:${colour};fill:currentColor;--heard:${note.colour}`;
     drawing.classList.toggle("fs-chosen", note.id === this.player.chosen || Boolean(this.player.outlined?.has(note.id)));
     const opensNew = note === this.music.firstNew && note.start > this.music.notes[0].start;
@@ -185,7 +211,10 @@ export class Sheet {
   #click({ x, y }) {
     const [note] = this.#notesIn({ left: x - 3, right: x + 3, top: y - 3, bottom: y + 3 });
     const number = this.#barNearest(x, y);
-    if (!this.player.touch(note, null, this.player.data.editing) && number !== undefined) this.player.transport.play(this.music.bar(number).start);
+    if (this.player.touch(note, null, this.player.data.editing) || number === undefined) return;
+    const bar = this.music.bar(number);
+    if (!this.player.data.takesBeats) return this.player.transport.play(bar.start);
+    this.player.report("beat", this.#columns(bar).timeAt(x + this.surface.getBoundingClientRect().left));
   }
 
   #drag(box) {
@@ -219,17 +248,4 @@ function markNewMusic(drawing) {
   const x = drawing.getBBox().x - 90;
   const line = shape("path", "fs-added fs-join", { d: `M${x} ${y - 480}v${height + 480}` });
   drawing.closest(".measure").append(line, shape("text", "fs-added fs-join", { x: x + 80, y: y - 300 }, "new music"));
-}
-
-function stavesBox(staves) {
-  const lines = [...staves].flatMap((staff) => [...staff.querySelectorAll(":scope > path")]);
-  const [first, last] = [lines[0].getBBox(), lines.at(-1).getBBox()];
-  return { x: first.x, y: first.y, width: first.width, height: last.y - first.y };
-}
-
-function shape(tag, className, attributes, text = "") {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries({ class: className, ...attributes })) made.setAttribute(name, value);
-  made.textContent = text;
-  return made;
 }
