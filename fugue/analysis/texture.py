@@ -17,12 +17,13 @@ import numpy as np
 from fugue.analysis.harmony import Harmony, find_harmony
 from fugue.grid import Grid
 from fugue.score import Key, Note, Score, place_name, rough_times
-from fugue.theory.intervals import OCTAVE
+from fugue.theory.intervals import OCTAVE, is_clash
 from fugue.theory.keys import numbered_key
 from fugue.theory.metre import OFF_PULSE
 from fugue.theory.numerals import Chord, degree_place, tonic_place
 
 CROTCHET = 20160  # Ticks.
+CLASHES = frozenset(size for size in range(OCTAVE) if is_clash(size))
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -65,6 +66,9 @@ class Tone:
         """As written: 1 for any second, -4 for a fifth below."""
         return (7 * (self.pitch - other.pitch) - (self.place - other.place)) // OCTAVE
 
+    def clashes_with(self, other: Tone) -> bool:
+        return (self.pitch - other.pitch) % OCTAVE in CLASHES
+
     def onward(self) -> Iterator[Tone]:
         """The notes that follow it."""
         tone = self.after
@@ -79,7 +83,8 @@ class Moment:
 
     time: int
     position: int  # Since the barline.
-    beat: int  # The length of one.
+    bar: int  # The length of one, as is `beat`.
+    beat: int
     stress: int
     key: Key
     chord: Chord
@@ -110,6 +115,33 @@ class Moment:
             tone.end < self.time for tone in self.before.tones
         )
 
+    @property
+    def closes_phrase(self) -> bool:
+        return self.after is None or self.after.opens_phrase
+
+    @property
+    def is_pause(self) -> bool:
+        """It is the last under a fermata."""
+        return self.closes_phrase and any(tone.fermata for tone in self.tones)
+
+    @property
+    def is_struck(self) -> bool:
+        """By all its voices."""
+        return all(tone.start == self.time for tone in self.tones)
+
+    @property
+    def is_unison(self) -> bool:
+        """Or in octaves."""
+        return len(self.classes) == 1
+
+    @property
+    def end(self) -> int:
+        return self.after.time if self.after else max(tone.end for tone in self.tones)
+
+    @property
+    def classes(self) -> set[int]:
+        return {tone.pitch % OCTAVE for tone in self.tones}
+
     def in_chord(self, tone: Tone) -> bool:
         return (tone.pitch - self.key.tonic) % OCTAVE in _tones(self.chord)
 
@@ -132,10 +164,6 @@ class Texture:
     def of(cls, score: Score) -> Texture:
         grid, last = Grid.of(score), len(score.voices) - 1
         lines = [_line(notes, voice, 0 < voice == last) for voice, notes in enumerate(score.voices)]
-        step = int(grid.step * CROTCHET)
-        pauses = np.zeros(len(grid), bool)
-        for tone in (tone for line in lines for tone in line if tone.fermata):
-            pauses[tone.start // step : tone.end // step] = True
         harmony = find_harmony(grid)
         moments = _moments(lines, grid, harmony)
         for line, notes in zip(lines, score.voices, strict=True):
@@ -145,6 +173,11 @@ class Texture:
                 if following.start - tone.end <= tone.moment.beat:
                     tone.after, following.before = following, tone
         return cls(score, grid, harmony, lines, moments)
+
+    @property
+    def step(self) -> int:
+        """The grid's, in ticks."""
+        return int(self.grid.step * CROTCHET)
 
     def at(self, time: int) -> Moment:
         """The last moment by this time, or else the first."""
@@ -180,14 +213,19 @@ def _moments(lines: list[list[Tone]], grid: Grid, harmony: Harmony) -> list[Mome
     steps = steps.clip(max=len(grid) - 1)
     columns = (
         grid.position[steps].astype(int) * step + inside,
+        grid.bar[steps].astype(int) * step,
         grid.beat[steps].astype(int) * step,
         np.where(inside, OFF_PULSE, grid.stress[steps]),
         harmony.keys[steps],
         steps,
     )
     moments = [
-        Moment(time, position, beat, stress, local_key(key, grid.key), _chord(grid, harmony, at), [None] * len(lines))
-        for time, position, beat, stress, key, at in zip(times, *(column.tolist() for column in columns), strict=True)
+        Moment(
+            time, position, bar, beat, stress, local_key(key, grid.key), _chord(grid, harmony, at), [None] * len(lines)
+        )
+        for time, position, bar, beat, stress, key, at in zip(
+            times, *(column.tolist() for column in columns), strict=True
+        )
     ]
     for tone in (tone for line in lines for tone in line):
         sounding = moments[bisect_left(times, tone.start) : bisect_left(times, tone.end)]

@@ -1,8 +1,7 @@
-"""`fugue harmonise`, `fugue rewrite` and `fugue check`."""
+"""`fugue harmonise` and `fugue rewrite`."""
 
 from __future__ import annotations
 
-import json
 import re
 from argparse import ArgumentTypeError, Namespace, _SubParsersAction
 from dataclasses import replace
@@ -42,11 +41,6 @@ def add_commands(commands: _SubParsersAction) -> None:
     rewrite.add_argument("--voices", type=_voices, metavar="V,V", help="from 1 at the top (default: all)")
     add_options(rewrite)
     rewrite.set_defaults(run=_rewrite)
-
-    check = commands.add_parser("check", help="list a piece's faults of counterpoint")
-    _pieces.add_piece(check)
-    check.add_argument("--json", action="store_true", help="print the list as JSON")
-    check.set_defaults(run=_check)
 
 
 def _harmonise(options: Namespace) -> None:
@@ -93,20 +87,6 @@ def _rewrite(options: Namespace) -> None:
     check_takes(options, options.piece)
     piece = _pieces.load(options, options.piece)
     write_takes(options, lambda settings, progress: rewrite(piece, options.bars, options.voices, settings, progress))
-
-
-def _check(options: Namespace) -> None:
-    from fugue.analysis.faults import find_faults
-
-    piece = _pieces.load(options, options.piece)
-    faults = find_faults(piece)
-    if options.json:
-        rows = [{"bar": f.bar, "voices": [v + 1 for v in f.voices], "kind": f.kind, "rule": f.rule} for f in faults]
-        print(json.dumps(rows, indent=1))
-        return
-    for fault in faults:
-        print(f"{fault.headline(piece.voice_names)}. {fault.rule}")
-    print(f"Faults found: {len(faults)}")
 
 
 def _voices(text: str) -> list[int]:

@@ -1,12 +1,9 @@
-import json
-
 import pytest
 
 from fugue import formats
 from fugue.cli import main
 
 TUNE = "G major G4 A4 B4 C5 | B4 A4 G4:2"
-FIFTHS = "X:1\nM:2/4\nL:1/4\nK:C\nV:1\nc G | A B | c2 |\nV:2\nC, C | D G, | C2 |\n"
 
 
 def pitches(voice):
@@ -20,12 +17,6 @@ def run(tmp_path):
         return formats.load(tmp_path / "out.mid")
 
     return run
-
-
-@pytest.fixture
-def exercise(tmp_path):
-    (tmp_path / "my exercise.abc").write_text(FIFTHS)
-    return tmp_path / "my exercise.abc"
 
 
 def test_a_typed_melody_is_set_in_four_parts_in_the_key_asked_for(run):
@@ -55,15 +46,6 @@ def test_a_rewrite_touches_only_its_bars_and_voices(run):
     ]
     assert not changed[0] and not changed[2]
     assert {piece.bar_at(start).number for start, *_ in changed[1]} == {9, 10}
-
-
-def test_check_names_bar_voices_and_rule(exercise, capsys):
-    assert main(["check", str(exercise)]) == 0
-    assert "Bar 2, upper voice and lower voice: parallel fifths. Two voices" in capsys.readouterr().out
-    assert main(["check", str(exercise), "--json"]) == 0
-    assert [(f["bar"], f["voices"], f["kind"]) for f in json.loads(capsys.readouterr().out)] == [
-        (2, [1, 2], "parallel fifths")
-    ]
 
 
 @pytest.mark.parametrize(

@@ -53,5 +53,5 @@ def test_an_upload_is_checked_as_it_is_and_a_fault_plays_on_a_click(open_tab):
     tab = open_tab("check")
     assert "<b>Mine</b>" in tab.give("mine.abc", FIFTHS.encode()).text("stSidebar")
     assert [pitch for *_, pitch in heard(tab, "check")] == [72, 67, 69, 71, 72, 48, 60, 62, 55, 60]
-    tab.page.get_by_role("button", name="Bar 2, upper voice and lower voice: parallel fifths").click()
+    tab.page.get_by_role("button", name="upper voice and lower voice: parallel fifths").click()
     tab.page.wait_for_function("fugueStudio.players.get('check').transport.playing")

@@ -1,0 +1,53 @@
+"""`fugue check`."""
+
+from __future__ import annotations
+
+import json
+from argparse import Namespace, _SubParsersAction
+from typing import TYPE_CHECKING, Any
+
+from fugue.cli import _pieces
+
+if TYPE_CHECKING:
+    from fugue.analysis.faults import Fault
+
+
+def add_commands(commands: _SubParsersAction) -> None:
+    about = "list a piece's faults of harmony and counterpoint"
+    check = commands.add_parser("check", help=about, description=about.capitalize())
+    _pieces.add_piece(check)
+    about = "species counterpoint, examination harmony, or what Bach allows (default: whichever suits the piece)"
+    check.add_argument("--rules", choices=("strict", "chorale", "free"), help=about)
+    check.add_argument("--json", action="store_true", help="print the list as JSON")
+    check.set_defaults(run=_check)
+
+
+def _check(options: Namespace) -> None:
+    from fugue.analysis.faults import RULE_SETS, choose_rules, find_faults
+
+    piece = _pieces.load(options, options.piece)
+    rules = options.rules or choose_rules(piece)
+    faults = find_faults(piece, rules=rules)
+    told = f"Rules: {rules} ({RULE_SETS[rules]}){'' if options.rules else ', chosen to suit the piece'}."
+    if options.json:
+        options.remarks += [] if options.rules else [told]
+        print(json.dumps([_row(fault) | {"rules": rules} for fault in faults], indent=1))
+        return
+    print(told)
+    for fault in faults:
+        print(f"{fault.headline(piece.voice_names)} ({fault.spelled}). {fault.severity.capitalize()}: {fault.rule}")
+    errors = sum(fault.severity == "error" for fault in faults)
+    print(f"Faults found: {len(faults)}" + f" (errors: {errors}, warnings: {len(faults) - errors})" * bool(faults))
+
+
+def _row(fault: Fault) -> dict[str, Any]:
+    return {
+        "bar": fault.bar,
+        "beat": round(float(fault.beat), 3),
+        "onset": float(fault.onset),
+        "voices": [voice + 1 for voice in fault.voices],
+        "notes": fault.names,
+        "kind": fault.kind,
+        "rule": fault.rule,
+        "severity": fault.severity,
+    }
