@@ -2,11 +2,15 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from dataclasses import fields
 from os.path import isfile
 from pathlib import Path
+from typing import Any
 
 from fugue import formats
-from fugue.formats.staves import LAYOUTS
+from fugue.errors import FugueError
+from fugue.formats.edition import HARMONY, LAYOUTS, PAPERS, Edition
 from fugue.score import Score
 
 
@@ -31,8 +35,23 @@ def add_corrections(parser: ArgumentParser, *, has_voices: bool = False) -> None
 
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(formats.WRITERS))
-    parser.add_argument("--paper", choices=("A4", "Letter"), type=str.capitalize, default="A4")
+    add_edition(parser)
     parser.add_argument("--sound", type=_sound, help="organ (the default), harpsichord, piano, strings or flutes")
+
+
+def add_edition(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the edition")
+    group.add_argument("--paper", choices=PAPERS, type=str.capitalize, default="A4")
+    group.add_argument("--plain", action="store_true", help="a performing copy: black notes, and no labels on new ones")
+    group.add_argument("--title", type=_edition("title"), default="")
+    group.add_argument("--composer", type=_edition("composer"), default="")
+    about = 'words before the metronome mark, like "Andante"; or "none" for no mark'
+    group.add_argument("--tempo-mark", type=_edition("tempo_mark"), default="", metavar="WORDS", help=about)
+    group.add_argument("--entries", action="store_true", help="label the entries of the subjects")
+    about = f"the harmony: any of {','.join(HARMONY)}"
+    group.add_argument("--show", type=_edition("show"), default=(), metavar="KINDS", help=about)
+    about = 'one voice alone, by name or number; or "each" for all the parts in one .html or .pdf'
+    group.add_argument("--part", type=_edition("part"), default="", metavar="VOICE", help=about)
 
 
 def bar_range(text: str) -> tuple[int, int]:
@@ -64,8 +83,21 @@ def corrected(options: Namespace, score: Score) -> Score:
 
 
 def save(options: Namespace, score: Score, path: Path, bars: tuple[int, int] | None = None) -> None:
-    formats.save(score, path, bars=bars, layout=options.layout, paper=options.paper, sound=options.sound)
+    look = {field.name: getattr(options, field.name) for field in fields(Edition)}
+    formats.save(score, path, bars=bars, sound=options.sound, **look)
     options.remarks += formats.losses(score, path.suffix)
+
+
+def _edition(name: str) -> Callable[[str], Any]:
+    """Reads one field, and refuses it before any work is done."""
+
+    def read(text: Any) -> Any:
+        try:
+            return getattr(Edition(**{name: text}), name)
+        except FugueError as error:
+            raise ArgumentTypeError(error) from error
+
+    return read
 
 
 def _sound(name: str) -> str:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from fugue.errors import FugueError
 from fugue.formats import library, limits
+from fugue.formats.edition import Edition
 from fugue.formats.excerpt import check_bars, excerpt
 from fugue.formats.text import one_line
 from fugue.score import Score
@@ -38,8 +39,8 @@ WRITERS = {
     ".wav": "audio:write_wav",
     ".ogg": "audio:write_ogg",
     ".mp3": "audio:write_mp3",
-    ".html": "edition:write_html",
-    ".pdf": "edition:write_pdf",
+    ".html": "printing:write_html",
+    ".pdf": "printing:write_pdf",
 }
 SIGNATURES = {b"MThd": "midi", b"PK\3\4": "musicxml", b"<?xml": "musicxml", b"!!!": "kern", b"**kern": "kern"}
 OWN_MARKS, OWN_MARK_WITHIN = (b"<software>Fugue Studio<", b"@Ipiece {"), 2**16
@@ -80,18 +81,20 @@ def encode(
     suffix: str,
     *,
     bars: tuple[int, int] | None = None,
-    layout: str = "open",
-    paper: str = "A4",
     sound: str | None = None,
+    **look: Any,
 ) -> bytes:
-    """The contents of a file with this suffix. Options that mean nothing to its format are ignored."""
+    """The contents of a file with this suffix. `look` has the fields of `Edition`, such as `layout` or `plain`.
+
+    Options that mean nothing to its format are ignored.
+    """
     module, function = WRITERS[check_suffix(suffix)].split(":")
-    write = getattr(import_module(f"{__name__}.{module}"), function)
-    if module == "musicxml":
-        return write(score, bars and check_bars(score, bars), layout)
-    if module == "edition":
-        return write(score, bars and check_bars(score, bars), layout, paper)
-    score = excerpt(score, bars) if bars else score
+    write, edition = getattr(import_module(f"{__name__}.{module}"), function), Edition(**look)
+    if module in ("musicxml", "printing"):
+        return write(score, bars and check_bars(score, bars), edition)
+    if (alone := edition.voice(score)) is not None:
+        score = replace(score, voices=tuple(notes * (voice == alone) for voice, notes in enumerate(score.voices)))
+    score = edition.credited(excerpt(score, bars) if bars else score)
     return write(score) if module == "table" else write(score, sound)
 
 

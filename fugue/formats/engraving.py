@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
+from itertools import takewhile
+from math import ceil
 from threading import Lock
 from typing import Any, NamedTuple
 
 from fugue.errors import FugueError
 from fugue.formats import lettering
-from fugue.formats.musicxml.writer import Address, Writer
-from fugue.formats.staves import with_words_apart
+from fugue.formats.edition import PAPERS, Edition
+from fugue.formats.markings import Address, tempo_mark
+from fugue.formats.musicxml.writer import Writer
 from fugue.score import Score
 
-PAPERS = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}  # In millimetres.
 UNITS_PER_PIXEL = 2.6
 UNITS_PER_MILLIMETRE = 12  # For a staff 6 mm high.
 FINE = 10  # Lengths inside a page are so many to a unit.
@@ -22,8 +24,10 @@ BARS_AT_ONCE = 256  # Verovio's time grows with the square of what it is given.
 HEAD_LINE = 357  # The height that it keeps free for each line of a heading.
 # It sets accidentals among letters in a font of its own, which no browser has.
 SIGNS = {"\uea64": "♭", "\uea65": "♮", "\uea66": "♯", "\uea67": "♯♯", "\ue264": "♭♭", "\ue263": "♯♯"}
+FONT = "Times, Times New Roman, Liberation Serif, serif"  # Verovio leaves room for letters as wide as these.
 _STYLE = {"svgViewBox": True, "footer": "none", "svgFormatRaw": True, "svgRemoveXlink": True, "smuflTextFont": "none"}
-_STYLE_OF_WORDS = {"lyricWordSpace": 2.0, "lyricTopMinMargin": 3.0}
+_SPACING = {"lyricWordSpace": 2.0, "lyricTopMinMargin": 3.0, "multiRestStyle": "block"}
+_HEAD_LINE = '<credit page="1"><credit-words default-y="999">Xg</credit-words></credit>'
 _lock = Lock()
 
 
@@ -44,25 +48,27 @@ def engrave(
     score: Score,
     *,
     bars: tuple[int, int] | None = None,
-    layout: str = "open",
     width: int = 1000,
     paper: str | None = None,
     colours: Mapping[Address, str] | None = None,
     labels: Mapping[Address, str] | None = None,
+    **look: Any,
 ) -> list[str]:
     """Pages for a screen `width` pixels wide, or titled pages for `paper`. Further verses follow the last bar.
 
     A note is `<g class="note" id="n<voice>-<index>-<piece>">`, and a bar `<g class="measure" id="bar<number>">`.
     `colours` and `labels` go on notes by (voice, index). By default new notes are coloured, and on paper labelled.
+    `look` has the fields of `Edition`.
     """
+    edition = Edition(paper=paper or Edition.paper, **look)
     sheet = _paper(paper) if paper else Sheet(round(width * UNITS_PER_PIXEL), TALLEST, 50, 20)
     labels = labels if paper else labels or {}
-    writer = Writer(with_words_apart(score, layout), bars, layout, colours, labels, with_tempo=False)
+    writer = Writer(score, bars, edition, colours, labels, for_verovio=True)
     rows = list(lettering.stanza_rows(score, sheet.inside[0])) if writer.bars[-1].end >= score.end else []
     if not paper:
         pages = list(_music(writer, sheet, None))
         return pages + [_blank(sheet._replace(height=row.height // FINE + 2 * sheet.ends), row.svg) for row in rows]
-    heading = lettering.heading(score, sheet.inside[0])
+    heading = lettering.heading(edition.credited(score), tempo_mark(score, writer.bars[0], edition), sheet.inside[0])
     first, *rest = _with_stanzas(list(_music(writer, sheet, heading.height)), rows, sheet)
     first = re.sub(r'<g id="\w+" class="pgHead.*?</g>', "", first)
     numbered = (_with(page, lettering.page_number(number, sheet.inside[0])) for number, page in enumerate(rest, 2))
@@ -74,34 +80,59 @@ def _music(writer: Writer, sheet: Sheet, heading: int | None) -> Iterator[str]:
     first, count = 0, BARS_AT_ONCE
     while first < len(writer.bars):
         stop = min(first + count, len(writer.bars))
-        room = '<credit page="1"><credit-words default-y="999">Xg</credit-words></credit>' * -(
-            -(heading or 0) // HEAD_LINE
-        )
+        room = [_HEAD_LINE] * ceil((heading or 0) / HEAD_LINE) * (not first)
         with _lock:
-            toolkit = _loaded(writer.document([room] * (not first), range(first, stop)), sheet, heading is not None)
+            music = writer.document(room, range(first, stop))
+            toolkit = _loaded(music, sheet, heading is not None, len(writer.staves))
             pages = toolkit.getPageCount()
             if heading is not None and stop < len(writer.bars):
-                on_last = (i for i in range(stop - 1, first - 1, -1) if _page_of(toolkit, writer, i) < pages)
-                stop, pages = next(on_last, first - 1) + 1, pages - 1
+                stop, pages = _start_of_page(toolkit, pages, writer, range(first, stop)), pages - 1
             rendered = [toolkit.renderToSVG(page + 1) for page in range(pages)]
-        yield from map(_with_plain_accidentals, rendered)
+        yield from map(_finished, rendered)
         first, count = stop, BARS_AT_ONCE if pages else 2 * count
 
 
-def _page_of(toolkit: Any, writer: Writer, index: int) -> int:
-    return toolkit.getPageWithElement(f"bar{writer.bars[index].number}")
+def _start_of_page(toolkit: Any, page: int, writer: Writer, run: range) -> int:
+    """The index of the first bar on the last page. Those within a long rest are on none."""
+    found = ((index, toolkit.getPageWithElement(f"bar{writer.bars[index].number}")) for index in reversed(run))
+    return min(index for index, own in takewhile(lambda pair: pair[1] in (0, page), found) if own)
 
 
-def _loaded(music: str, sheet: Sheet, on_paper: bool) -> Any:
+def _loaded(music: str, sheet: Sheet, on_paper: bool, staves: int) -> Any:
     size = {"pageWidth": sheet.width, "pageHeight": sheet.height, "adjustPageHeight": not on_paper}
     margins = {f"pageMargin{side}": sheet.sides for side in ("Left", "Right")}
     margins |= {f"pageMargin{end}": sheet.ends for end in ("Top", "Bottom")}
-    look = {"header": "encoded" if on_paper else "none", "justifyVertically": on_paper}
+    look = {"header": "encoded" if on_paper else "none", "justifyVertically": on_paper, "minLastJustification": 0.5}
     toolkit = _toolkit()
-    toolkit.setOptions(_STYLE | _STYLE_OF_WORDS | size | margins | look)
+    options, form = _STYLE | _SPACING | size | margins | look, "musicxml"
+    if any(mark in music for mark in ('type="numeral"', "<figured-bass>", 'font-size="8"')):
+        _load(toolkit, music, form, options | {"breaks": "none"})
+        music, form = _in_rows(toolkit.getMEI(), staves), "mei"
+    _load(toolkit, music, form, options | {"breaks": "auto"})
+    return toolkit
+
+
+def _load(toolkit: Any, music: str, form: str, options: dict[str, Any]) -> None:
+    toolkit.setOptions(options)
+    toolkit.setInputFrom(form)
     if not toolkit.loadData(music):
         raise FugueError("the music could not be engraved")
-    return toolkit
+
+
+def _in_rows(mei: str, staves: int) -> str:
+    """What MusicXML cannot tell Verovio: figures and numerals get a row each at the foot, and asides are small."""
+    mei = re.sub(r'(<harm [^>]*)staff="\d+"([^>]*>\s*<fb)', rf'\1n="figures" staff="{staves}"\2', mei)
+    mei = re.sub(r'(<harm [^>]*type="numeral"[^>]*)staff="\d+"', rf'\1n="numerals" staff="{staves}"', mei)
+    return re.sub(r'(<rend xml:id="\w+") (fontstyle="italic">)', r'\1 fontsize="75%" \2', mei)
+
+
+def _finished(page: str) -> str:
+    return _with_numerals(_with_plain_accidentals(page)).replace("Times, serif", FONT)
+
+
+def _with_numerals(page: str) -> str:
+    plain = r'(class="harm numeral"><text[^>]*><tspan[^>]*>)<tspan[^>]*>([^<]*)</tspan>'
+    return re.sub(plain, lambda found: found[1] + lettering.numeral(found[2]), page)
 
 
 def _with_plain_accidentals(page: str) -> str:
@@ -131,14 +162,12 @@ def _with(page: str, svg: str) -> str:
 def _blank(sheet: Sheet, svg: str) -> str:
     return (
         f'<svg viewBox="0 0 {sheet.width} {sheet.height}" xmlns="http://www.w3.org/2000/svg">'
-        f'<svg font-family="Times, serif" viewBox="0 0 {FINE * sheet.width} {FINE * sheet.height}">'
+        f'<svg font-family="{FONT}" viewBox="0 0 {FINE * sheet.width} {FINE * sheet.height}">'
         f'<g transform="translate({FINE * sheet.sides}, {FINE * sheet.ends})">{svg}</g></svg></svg>'
     )
 
 
 def _paper(paper: str) -> Sheet:
-    if paper not in PAPERS:
-        raise FugueError(f"there is no paper called {paper!r}; use {' or '.join(PAPERS)}")
     return Sheet(*(round(length * UNITS_PER_MILLIMETRE) for length in (*PAPERS[paper], 15, 14)))
 
 
@@ -149,5 +178,4 @@ def _toolkit() -> Any:
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)  # The default resource path is set only in the thread that imported Verovio.
     toolkit.setResourcePath(str(files(verovio) / "data"))
-    toolkit.setInputFrom("musicxml")
     return toolkit

@@ -1,14 +1,11 @@
 """Which voices share a staff, and under which clef."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
-from fugue.errors import FugueError
-from fugue.score import Note, Score, Syllable
-from fugue.words import verses
+from fugue.score import Score
 
-LAYOUTS = {"open": "Open score", "clefs": "Open score with C clefs", "keyboard": "Two staves", "organ": "Organ"}
 MIDDLE_C = 60
+SUNG_RANGE = 24  # Semitones.
 
 
 class Clef(NamedTuple):
@@ -31,41 +28,32 @@ class Part(NamedTuple):
     staves: tuple[Staff, ...]
 
 
-def lay_out(score: Score, layout: str) -> list[Part]:
-    if layout not in LAYOUTS:
-        raise FugueError(f"there is no layout called {layout!r}; use one of {', '.join(LAYOUTS)}")
-    heights, last = _heights(score), len(score.voices) - 1
-    if layout == "keyboard" and has_words(score):  # As in a hymnal, where no barline runs through the words.
-        return [Part("", (staff,)) for staff in _hands(heights) if staff.voices]
-    if layout == "keyboard" or (layout == "organ" and last < 2):
-        return [Part("Keyboard", _hands(heights))]
-    if layout == "organ":
+def lay_out(score: Score, layout: str, alone: int | None = None) -> list[Part]:
+    """The parts of the whole score, or the part of one voice `alone`."""
+    heights, names, last = _heights(score), score.voice_names, len(score.voices) - 1
+    clefs = [_clef(height, names[voice], layout, voice, last) for voice, height in enumerate(heights)]
+    singly = [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(names)]
+    if alone is not None or layout in ("open", "clefs") or not last:
+        return singly if alone is None else [singly[alone]]
+    if layout == "organ" and last > 1:
         return [Part("Manual", _hands(heights[:-1])), Part("Pedal", (Staff(BASS, (last,)),))]
-    clefs = [_clef(height, layout, voice, last) for voice, height in enumerate(heights)]
-    return [Part(name, (Staff(clefs[voice], (voice,)),)) for voice, name in enumerate(score.voice_names)]
+    if layout == "organ" or not is_choir(score):
+        return [Part("Keyboard", _hands(heights))]
+    descant = int(last > 3 and names[0].lower() == "descant")
+    staves = _hands(heights[descant:], descant)  # As in a hymnal, where no barline runs through the words.
+    return singly[:descant] + [Part("\n".join(names[voice] for voice in each.voices), (each,)) for each in staves]
 
 
 def has_words(score: Score) -> bool:
     return any(note.words for note in score.notes)
 
 
-def with_words_apart(score: Score, layout: str) -> Score:
-    """For the page: a voice's words go under those of the voices above it on its staff, or not at all if the same."""
-    voices = list(score.voices)
-    for staff in (staff for part in lay_out(score, layout) for staff in part.staves) if has_words(score) else ():
-        shown: list[dict[int, str]] = []
-        for voice in staff.voices:
-            own, above = verses(voices[voice]), sum(max(each, default=0) for each in shown)
-            if above:
-                voices[voice] = tuple(
-                    note._replace(words=_lowered(note, above) * (own not in shown)) for note in voices[voice]
-                )
-            shown += [own] * (own not in shown)
-    return replace(score, voices=tuple(voices))
-
-
-def _lowered(note: Note, lines: int) -> tuple[Syllable, ...]:
-    return tuple(syllable._replace(verse=syllable.verse + lines) for syllable in note.words)
+def is_choir(score: Score) -> bool:
+    """It has words; or four or more voices begin together, and each keeps to a singer's range."""
+    if len(score.voices) < 4 or not all(score.voices) or len({voice[0].start for voice in score.voices[-4:]}) > 1:
+        return has_words(score)
+    pitches = ([note.pitch for note in voice] for voice in score.voices)
+    return all(max(own) - min(own) <= SUNG_RANGE for own in pitches) or has_words(score)
 
 
 def _heights(score: Score) -> list[float]:
@@ -78,20 +66,25 @@ def _heights(score: Score) -> list[float]:
     ]
 
 
-def _clef(height: float, layout: str, voice: int, last: int) -> Clef:
+def _clef(height: float, name: str, layout: str, voice: int, last: int) -> Clef:
     if 0 < voice == last and height < MIDDLE_C + 1:
         return BASS
     if layout == "clefs":
         return min(OLD_CLEFS, key=lambda clef: abs(OLD_CLEFS[clef] - height))
+    if name.lower().startswith(("soprano", "mezzo", "alto", "descant")) and height >= MIDDLE_C - 5:
+        return TREBLE
+    if name.lower().startswith("tenor") and MIDDLE_C - 8 <= height < MIDDLE_C + 7:
+        return TENOR_TREBLE
     is_tenor = 1 < voice == last - 1
     if 0 < voice < last and 55 <= height < MIDDLE_C + (5 if is_tenor else 2):
         return TENOR_TREBLE
     return TREBLE if height >= MIDDLE_C else BASS
 
 
-def _hands(heights: list[float]) -> tuple[Staff, Staff]:
+def _hands(heights: list[float], first: int = 0) -> tuple[Staff, Staff]:
     """Half of the voices to each hand; the middle one of an odd number goes where it lies."""
     count = len(heights)
     split = count // 2 + (count % 2 == 1 and heights[count // 2] >= MIDDLE_C - 1)
     is_high = min(heights[split:], default=0) > MIDDLE_C + 2
-    return Staff(TREBLE, tuple(range(split))), Staff(TREBLE if is_high else BASS, tuple(range(split, count)))
+    voices = tuple(range(first, first + count))
+    return Staff(TREBLE, voices[:split]), Staff(TREBLE if is_high else BASS, voices[split:])

@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from fugue.compose.settings import Settings
 from fugue.formats import library
+from fugue.formats.edition import Edition
 from fugue.project.work import Work
 from fugue.score import Key, Note, Score
 
@@ -93,6 +94,7 @@ class Project:
     work: Work | None = None  # The notes on the screen; None while they are yet to be written.
     stage: Stage = "finished"
     takes: tuple[Take, ...] = ()
+    edition: Edition = Edition()  # How it is printed.
 
     @property
     def page(self) -> str:
@@ -161,7 +163,7 @@ class Project:
     def resume(self, take: Take) -> Project:
         """Go back to a kept take, with its source, sliders and plan. What was edited since is kept in turn."""
         kept = self.afresh(plan_is_edited=False)
-        return replace(take.project, name=self.name, takes=kept.takes)
+        return replace(take.project, name=self.name, takes=kept.takes, edition=self.edition)
 
     def _recipe(self) -> tuple[Settings, Choices]:
         """The controls that decide the notes."""

@@ -12,7 +12,7 @@ from fugue.project.starting import blank
 from fugue.project.value import KINDS
 from fugue.ui import links, messages, session, state
 
-BROWSERS_OWN = ("sound", "view", "staves")  # static/address.js reads and writes these.
+BROWSERS_OWN = ("sound", "view", "staves", "harmony")  # static/address.js reads and writes these.
 
 
 @dataclass

@@ -1,15 +1,17 @@
 """Taking music away: files for other programs, sound files, and the printed edition. See static/downloads.js."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
 import streamlit as st
 
 from fugue.formats import limits
-from fugue.formats.engraving import PAPERS
+from fugue.formats.edition import EACH_PART, HARMONY, LAYOUTS, PAPERS
 from fugue.formats.excerpt import all_bars, new_bars
-from fugue.formats.staves import LAYOUTS
 from fugue.score import Score
+from fugue.ui import state, widgets
 from fugue.ui.components import component
 
 Bars = tuple[int, int]
@@ -26,11 +28,11 @@ def downloads(player: str, score: Score, bars: Bars | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         buttons(player, files)
         with st.popover("Print and more", icon=":material/print:", key=f"{player}-more"):
-            _more(player, all_bars(score), bars or all_bars(score))
+            _more(player, score, bars or all_bars(score))
 
 
 def file(label: str, suffix: str, help: str = "", **options: Any) -> dict[str, Any]:
-    """The options are those of `formats.encode`."""
+    """The options are `bars`, and `edition` for a file that follows the print panel."""
     return {"label": label, "help": help, "query": {"suffix": suffix, **options}}
 
 
@@ -39,19 +41,62 @@ def buttons(player: str, files: list[dict[str, Any]]) -> None:
     component("downloads")(key=key, data={"player": player, "files": files}, width="content")
 
 
+def _more(player: str, score: Score, offered: Bars) -> None:
+    with st.container(width=520):
+        _credits(score)
+        _look(score)
+        _files(player, all_bars(score), offered)
+
+
+def _credits(score: Score) -> None:
+    fields = {"Title": score.title, "Composer": score.composer, "Tempo mark": "Andante"}
+    for column, (label, usual) in zip(st.columns([4, 3, 3]), fields.items(), strict=True):
+        with column:
+            name = label.lower().replace(" ", "_")
+            _choice(st.text_input, label, name, placeholder=usual, max_chars=limits.MAX_TITLE)
+
+
+def _look(score: Score) -> None:
+    staves, part, paper = st.columns([4, 3, 3])
+    with staves:
+        _choice(st.selectbox, "Staves", "layout", list(LAYOUTS), format_func=LAYOUTS.get)
+    with part:
+        own = state.project().edition.part
+        parts = list(dict.fromkeys(["", *score.voice_names, EACH_PART, own]))
+        names = {"": "Full score", EACH_PART: "Each in turn"}
+        _choice(st.selectbox, "Part", "part", parts, format_func=lambda name: names.get(name, name))
+    with paper:
+        _choice(st.segmented_control, "Paper", "paper", list(PAPERS), required=True)
+    with st.container(horizontal=True):
+        _choice(
+            st.toggle, "Plain copy", "plain", help="For performing: black notes, and one mark where new music starts."
+        )
+        _choice(st.toggle, "Label the entries", "entries")
+    text = "With none chosen, the harmony that the player's score shows."
+    _choice(st.pills, "Harmony", "show", list(HARMONY), format_func=HARMONY.get, selection_mode="multi", help=text)
+
+
+def _choice(widget: Callable[..., Any], label: str, name: str, *shape: Any, **options: Any) -> None:
+    """A control for one field of the project's edition."""
+
+    def apply(value: Any) -> None:
+        project = state.project()
+        changed: dict[str, Any] = {name: tuple(value) if name == "show" else value}
+        state.do(f"Printing: {label.lower()}", replace(project, edition=replace(project.edition, **changed)))
+
+    value = getattr(state.project().edition, name)
+    widgets.control(widget, label, *shape, value=list(value) if name == "show" else value, apply=apply, **options)
+
+
 @st.fragment
-def _more(player: str, every: Bars, offered: Bars) -> None:
-    with st.container(width=430):
-        bars = _bar_range(player, every, offered)
-        staves, sheet = st.columns([3, 2])
-        layout = staves.selectbox("Staves", LAYOUTS, format_func=LAYOUTS.__getitem__, key=f"{player}-layout")
-        paper = sheet.segmented_control("Paper", PAPERS, default="A4", required=True, key=f"{player}-paper")
-        _edition(player, bars=bars, layout=layout, paper=paper)
-        st.caption("The same bars as the player sounds them, with its instrument, mutes and solos; or as pitches:")
-        text = f"A sound file lasts at most {limits.MAX_AUDIO_MINUTES} minutes."
-        sounds = [file(kind, f".{kind.lower()}", text, bars=bars) | {"asHeard": True} for kind in ("MP3", "OGG", "WAV")]
-        text = "A row for each sixteenth, a column for each voice."
-        buttons(player, [*sounds, file("Table", ".txt", text, bars=bars)])
+def _files(player: str, every: Bars, offered: Bars) -> None:
+    bars = _bar_range(player, every, offered)
+    _edition(player, bars=bars, edition=True)
+    st.caption("The same bars as the player sounds them, with its instrument, mutes and solos; or as pitches:")
+    text = f"A sound file lasts at most {limits.MAX_AUDIO_MINUTES} minutes."
+    sounds = [file(kind, f".{kind.lower()}", text, bars=bars) | {"asHeard": True} for kind in ("MP3", "OGG", "WAV")]
+    text = "A row for each sixteenth, a column for each voice."
+    buttons(player, [*sounds, file("Table", ".txt", text, bars=bars)])
 
 
 def _bar_range(player: str, every: Bars, offered: Bars) -> Bars:
@@ -66,4 +111,5 @@ def _edition(player: str, **options: Any) -> None:
     files = [file("Print", ".html", **options) | {"prints": True}]
     if find_spec("typst"):
         files.append(file("PDF", ".pdf", **options))
-    buttons(player, [*files, file("Web page", ".html", "The edition as a file that any browser prints.", **options)])
+    files.append(file("Web page", ".html", "The edition as a file that any browser prints.", **options))
+    buttons(player, [*files, file("Editable copy", ".musicxml", "The edition as MusicXML.", **options)])

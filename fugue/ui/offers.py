@@ -6,7 +6,7 @@ So engraving never delays a slider, and a download cannot be anything but the mu
 import re
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from secrets import token_urlsafe
 from urllib.parse import quote
 from weakref import WeakValueDictionary
@@ -16,56 +16,66 @@ from starlette.responses import JSONResponse, Response
 
 from fugue import formats
 from fugue.errors import FugueError
+from fugue.formats.edition import EACH_PART, Edition
 from fugue.formats.engraving import engrave
 from fugue.formats.excerpt import all_bars, new_bars
 from fugue.score import Score
-from fugue.ui import session
+from fugue.ui import session, state
 
 Bars = tuple[int, int]
 KEPT = 4  # For each player, since the browser may be a few behind.
 GONE = {"error": "this music is no longer on the page"}
 
-_offered: WeakValueDictionary[str, Score] = WeakValueDictionary()  # Each lives as long as a tab holds it.
+
+@dataclass
+class _Offer:
+    score: Score
+    edition: Edition = Edition()
 
 
 @dataclass
 class _Offers:
-    by_player: dict[str, deque[tuple[Score, str]]] = field(default_factory=dict)
+    by_player: dict[str, deque[tuple[_Offer, str]]] = field(default_factory=dict)
+
+
+_offered: WeakValueDictionary[str, _Offer] = WeakValueDictionary()  # Each lives as long as a tab holds it.
 
 
 def offer(name: str, score: Score) -> str:
     """Where this tab's player can fetch the score: an address that cannot be guessed."""
     latest = session.get(_Offers).by_player.setdefault(name, deque(maxlen=KEPT))
-    if not latest or latest[-1][0] != score:
-        own, token = replace(score), token_urlsafe()  # A built-in piece would outlive the tab.
-        _offered[token] = own
-        latest.append((own, token))
-    return f"/studio/music/{latest[-1][1]}"
+    if not latest or latest[-1][0].score != score:
+        latest.append((_Offer(score), token_urlsafe()))
+    offered, token = latest[-1]
+    offered.edition, _offered[token] = state.project().edition, offered
+    return f"/studio/music/{token}"
 
 
 def serve_sheets(request: Request) -> Response:
-    score, query = _offered.get(request.path_params["token"]), request.query_params
-    if score is None:
+    offered, query = _offered.get(request.path_params["token"]), request.query_params
+    if offered is None:
         return JSONResponse(GONE, 404)
     try:
         bars, width = (int(query["first"]), int(query["last"])), min(max(int(query["width"]), 300), 3000)
-        pages = engrave(score, bars=bars, layout=query["layout"], width=width, colours={})
+        layout, harmony = query["layout"], query.get("harmony", "")
+        pages = engrave(offered.score, bars=bars, width=width, colours={}, layout=layout, show=harmony)
     except (KeyError, ValueError) as error:
         return JSONResponse({"error": str(error)}, 400)
     return JSONResponse({"pages": pages})
 
 
 def serve_file(request: Request) -> Response:
-    score, query = _offered.get(request.path_params["token"]), request.query_params
-    if score is None:
+    offered, query = _offered.get(request.path_params["token"]), request.query_params
+    if offered is None:
         return JSONResponse(GONE, 404)
     try:
+        score, edition = offered.score, _edition(offered.edition, query)
         bars, suffix = _bars(score, query), formats.check_suffix(query["suffix"])
-        options = {name: query[name] for name in ("layout", "paper", "sound") if name in query}
+        options = asdict(edition) | {"sound": query.get("sound")}
         data = formats.encode(_without(score, query.get("silent", "")), suffix, bars=bars, **options)
     except (KeyError, ValueError) as error:
         return JSONResponse({"error": str(error)}, 400)
-    name = quote(file_name(score.title, suffix, bars if bars != all_bars(score) else None))
+    name = quote(file_name(_title(score, edition), suffix, bars if bars != all_bars(score) else None))
     headers = {"content-disposition": f"attachment; filename*=UTF-8''{name}"}
     return Response(data, media_type="application/octet-stream", headers=headers)
 
@@ -73,6 +83,17 @@ def serve_file(request: Request) -> Response:
 def file_name(title: str, suffix: str, bars: Bars | None = None) -> str:
     words = re.findall(r"[^\W_]+", title[:50]) or ["music"]
     return "-".join(words) + ("-bars-{}-{}".format(*bars) if bars else "") + suffix
+
+
+def _edition(own: Edition, query: Mapping[str, str]) -> Edition:
+    """The print panel's files are as it says, and the others take only its credits. The harmony may be the player's."""
+    edition = own if "edition" in query else Edition(title=own.title, composer=own.composer)
+    return replace(edition, show=edition.show or tuple(filter(None, query.get("harmony", "").split(","))))
+
+
+def _title(score: Score, edition: Edition) -> str:
+    title = edition.credited(score).title
+    return f"{title[:35]} {edition.part.replace(EACH_PART, 'parts')}" if edition.part else title
 
 
 def _bars(score: Score, query: Mapping[str, str]) -> Bars | None:

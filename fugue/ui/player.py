@@ -10,8 +10,8 @@ from secrets import token_hex
 from typing import Any, Literal, NamedTuple
 
 from fugue.formats.audio import TIMBRES
+from fugue.formats.edition import HARMONY, LAYOUTS
 from fugue.formats.excerpt import all_bars, new_bars
-from fugue.formats.staves import LAYOUTS
 from fugue.score import Score
 from fugue.ui import offers, session, widgets
 from fugue.ui.components import component, feed, feeds
@@ -175,6 +175,7 @@ def _music(
         "palette": PALETTE,
         "timbres": {name: timbre._asdict() for name, timbre in TIMBRES.items()},
         "layouts": LAYOUTS,
+        "harmonies": HARMONY,
         "groups": [
             {"name": label, "notes": list(notes), "colour": colour or PALETTE[names.index(label) % (len(PALETTE) - 1)]}
             for label, notes, colour in groups

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fugue import formats
+from fugue.formats.edition import LAYOUTS
 from fugue.formats.engraving import engrave
-from fugue.formats.staves import LAYOUTS, lay_out
+from fugue.formats.staves import lay_out
 from fugue.score import Note, Score
 from tests.formats.music import line, scores
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fugue import formats
-from fugue.formats.staves import LAYOUTS
+from fugue.formats.edition import LAYOUTS
 from fugue.score import Key, Metre, Note, Score, Syllable, Tempo
 from tests.formats.music import bare, line, pitches, scores
 

@@ -1,5 +1,6 @@
 """A musician brings a score, corrects it, and takes the music away."""
 
+import re
 from dataclasses import replace
 
 from fugue import formats
@@ -44,3 +45,37 @@ CATCH_PRINTING = """() => document.addEventListener("load", ({ target }) => {
     if (target.id !== "fs-edition") return;
     target.contentWindow.print = () => (window.printed = target.contentDocument.body.textContent);
 }, true)"""
+
+
+def test_the_harmony_is_shown_and_a_plain_part_is_printed_with_the_projects_credits(open_tab):
+    tab = open_tab("harmonise?polish=0")
+    sheet = tab.page.locator(".fs-sheet").first
+    tab.page.locator(".fs-menu summary").first.click()
+    tab.page.get_by_role("checkbox", name="Numerals").first.check()
+    sheet.locator(".numeral").first.wait_for()
+    assert b"<function>" in tab.download("MusicXML")
+
+    tab.click("Print and more").press("Plain copy").choose("Part", "Alto")
+    tab.field("Title").fill("For Sunday")
+    page = tab.download("Web page").decode()  # At once, while the title is on its way.
+    assert "For Sunday" in page and 'class="harm numeral"' in page and ">New<" not in page
+    assert set(re.findall(r'id="n(\d)-', page)) == {"1"}
+
+    tab.settle().reload()
+    sheet.locator(".numeral").first.wait_for()
+    assert formats.read(tab.download("MIDI"), "a.mid").title == "For Sunday"
+    tab.click("Full page")
+    assert sheet.bounding_box()["width"] > tab.page.viewport_size["width"] - 5
+
+
+def test_a_click_in_the_score_finds_its_beat(open_tab):
+    tab = open_tab("harmonise?polish=0")
+    note = tab.notes("harmonise")[21]
+    head = tab.page.locator(f"g.note#n{note['id']}-0 .notehead").first
+    head.wait_for()
+    listen = "Object.assign(player, { report: (...event) => (window.told = event) }).data.takesBeats = true"
+    tab.player("harmonise", listen)
+    box = head.bounding_box()
+    tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] - 12)
+    kind, time = tab.page.evaluate("told")
+    assert (kind, int(time)) == ("beat", int(note["start"]))

@@ -1,12 +1,13 @@
 """What comes before the music in MusicXML: title, credits, verses printed below and the voices' names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 from xml.etree.ElementTree import Element
 
 from fugue.formats.musicxml.marks import text
 from fugue.formats.notation import CREDITS, Notation
+from fugue.formats.staves import Part, has_words, is_choir
 from fugue.formats.text import tidy_lines
 from fugue.score import Score
 
@@ -25,6 +26,12 @@ PLACES = {
     "lyricist": 'default-x="60" default-y="1540" justify="left" valign="bottom" font-size="9"',
     "verses": 'default-x="200" default-y="400" justify="left" valign="top" font-size="10"',
 }
+_PART = (
+    '<score-part id="P{0}"><part-name{1}>{2}</part-name>'
+    '<score-instrument id="I{0}"><instrument-name>{3}</instrument-name></score-instrument>'
+    '<midi-instrument id="I{0}"><midi-channel>{0}</midi-channel><midi-program>{4}</midi-program></midi-instrument>'
+    "</score-part>"
+)
 
 
 def read_heading(root: Element) -> Notation:
@@ -67,6 +74,20 @@ def write_heading(score: Score) -> Iterator[str]:
             if words := escape(stanzas if kind == "verses" else tidy_lines(getattr(score, kind))):
                 kind = f"<credit-type>{kind}</credit-type>"
                 yield f'<credit page="1">{kind}<credit-words {place}>{words}</credit-words></credit>'
+
+
+def write_parts(score: Score, parts: Sequence[Part]) -> str:
+    """Music for one player needs no name before its staves."""
+    is_sung = all(len(part.staves) == 1 for part in parts) and is_choir(score)
+    is_solo = len(parts) == 1 and (len(parts[0].staves) > 1 or (len(score.voices) == 1 and not score.names))
+    hidden, instrument = ' print-object="no"' * is_solo, ("Voice", 53) if is_sung else ("Organ", 20)
+    names = (escape(tidy_lines(part.name)) for part in parts)
+    listed = "".join(_PART.format(number, hidden, name, *instrument) for number, name in enumerate(names, 1))
+    if len(parts) > 1 and len(parts[0].staves) == 1:
+        bracket = '<part-group type="start"><group-symbol>bracket</group-symbol>'
+        barlines = f"<group-barline>{'no' if has_words(score) else 'yes'}</group-barline>"
+        listed = f'{bracket}{barlines}</part-group>{listed}<part-group type="stop"/>'
+    return f"<part-list>{listed}</part-list>"
 
 
 def _credits(root: Element) -> Iterator[tuple[str, str]]:

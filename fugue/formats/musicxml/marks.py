@@ -1,4 +1,4 @@
-"""What stands by the notes in MusicXML: syllables, chord symbols and figures, in both directions."""
+"""What stands by the notes in MusicXML: syllables, chord symbols, figures, numerals and words."""
 
 import re
 from fractions import Fraction
@@ -17,6 +17,11 @@ SIGNS = {"sharp": "#", "flat": "b", "natural": "n", "double-sharp": "##", "sharp
 SIGN_NAMES = {sign: name for name, sign in reversed(SIGNS.items())}
 STROKES = {"slash", "backslash", "back-slash", "cross", "plus", "vertical"}
 OTHER_SPELLINGS = {"min": "m", "M7": "maj7", "Maj7": "maj7", "-": "m", "o": "dim", "°": "dim", "+": "aug", "ø": "m7b5"}
+FONTS = {
+    "label": 'font-weight="bold"',
+    "aside": 'font-style="italic" font-size="8"',
+    "direction": 'font-style="italic" font-weight="bold"',
+}
 _DEGREE = (
     '<degree print-object="no"><degree-value>{}</degree-value><degree-alter>{}</degree-alter>'
     "<degree-type>{}</degree-type></degree>"
@@ -57,6 +62,8 @@ def read_chord(harmony: Element, start: Fraction, is_ours: bool) -> ChordSymbol 
         return found["-step"] + _sign(found.get("-alter", "")) if found.get("-step") in SEMITONES else ""
 
     kind = harmony.findtext("kind", "").strip()
+    if harmony.find("function") is not None or harmony.find("numeral") is not None:
+        return None
     if kind == "none":
         return ChordSymbol(start, "")
     shown = next((each.get("text", "") for each in harmony.iter("kind")), "")
@@ -76,6 +83,24 @@ def write_chord(chord: ChordSymbol, details: str) -> str:
     kind, degrees = _kind(chord.quality)
     quality = f'<kind text="{text(chord.quality)}">{kind}</kind>'
     return f"<harmony>{note('root', chord.root)}{quality}{note('bass', chord.bass)}{degrees}{details}</harmony>"
+
+
+def write_numeral(numeral: str, details: str, for_verovio: bool) -> str:
+    """Verovio draws no `function`, so it gets a chord without a root, of a type that it passes on as a class."""
+    if for_verovio:
+        chord = f'<root><root-step text="">C</root-step></root><kind text="{text(numeral)}">none</kind>'
+        return f'<harmony placement="below" type="numeral">{chord}{details}</harmony>'
+    stacked = text(re.sub(r"(?<=\d)/(?=\d)", "", numeral))
+    return f'<harmony placement="below"><function>{stacked}</function><kind text="">none</kind>{details}</harmony>'
+
+
+def write_words(words: str, style: str, is_above: bool, details: str) -> str:
+    return write_direction(f"<words {FONTS[style]}>{text(words)}</words>", details, is_above)
+
+
+def write_direction(mark: str, details: str, is_above: bool = True) -> str:
+    side = "above" if is_above else "below"
+    return f'<direction placement="{side}"><direction-type>{mark}</direction-type>{details}</direction>'
 
 
 def read_figures(element: Element) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 
 from fugue.errors import FugueError
 from fugue.formats import limits
+from fugue.formats.markings import NEW_COLOUR
 from fugue.formats.measures import ZERO, Head, Measure
 from fugue.formats.musicxml import marks
-from fugue.formats.musicxml.writer import NEW_COLOUR
 from fugue.formats.notation import Notation
 from fugue.formats.repeats import JUMPS, MOST_MEASURES, Signs, jump_named
 from fugue.formats.spelling import SEMITONES

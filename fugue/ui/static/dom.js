@@ -34,6 +34,7 @@ const ICONS = {
   plus: "M19 13h-6v6h-2v-6H5v-2h6V5h2v6h6z",
   download: "M5 20h14v-2H5zM11 4v8.2L8.4 9.6 7 11l5 5 5-5-1.4-1.4-2.6 2.6V4z",
   print: "M19 8H5a3 3 0 0 0-3 3v6h4v4h12v-4h4v-6a3 3 0 0 0-3-3m-3 11H8v-5h8zM6 3v4h12V3z",
+  enlarge: "M7 14H5v5h5v-2H7zM5 10h2V7h3V5H5zm12 7h-3v2h5v-5h-2zM14 5v2h3v3h2V5z",
   minus: "M19 13H5v-2h14z",
 };
 

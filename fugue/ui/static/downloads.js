@@ -36,7 +36,7 @@ async function take(player, file, button, message) {
 async function fetchFile(player, { query, asHeard }) {
   await player.caughtUp();
   const silent = asHeard ? [...player.transport.silent] : [];
-  return fetch(`${player.data.address}/file?${new URLSearchParams({ ...query, sound: player.sound, silent })}`);
+  return fetch(`${player.data.address}/file?${new URLSearchParams({ ...query, harmony: player.views.score.harmony.value, sound: player.sound, silent })}`);
 }
 
 function save(blob, name) {

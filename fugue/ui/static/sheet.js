@@ -1,7 +1,8 @@
 // The engraved score. The server engraves it a run of bars at a time; colours, marks and the cursor are added here.
 
-import { choice, element, watchPointer } from "./dom.js";
+import { button, choice, element, icon, watchPointer } from "./dom.js";
 import { Columns, shape, stavesBox } from "./engraved.js";
+import { HarmonyMenu } from "./harmony.js";
 
 const RUN_BARS = 48;
 const PADLOCK = "m-80 0h20v-30a60 60 0 0 1 120 0v30h20v120h-160zm48 0h64v-30a32 32 0 0 0-64 0z";
@@ -18,7 +19,13 @@ export class Sheet {
       this.show();
       player.noteView();
     });
-    this.tools = element("span", { className: "fs-sheet-tools" }, this.layout);
+    this.harmony = new HarmonyMenu(() => {
+      this.show();
+      if (!player.data.compact) this.harmony.note();
+    });
+    const enlarge = () => (document.fullscreenElement ? document.exitFullscreen() : player.root.requestFullscreen());
+    const fullPage = button("Full page", enlarge, "fs-icon", icon("enlarge"));
+    this.tools = element("span", { className: "fs-sheet-tools" }, this.harmony.root, this.layout, fullPage);
     this.surface = element("div", { className: "fs-surface" });
     this.root = element("div", { className: "fs-sheet", onscroll: () => this.#fetchShown() }, this.surface);
     new ResizeObserver(() => this.music && this.root.clientWidth && this.show()).observe(this.root);
@@ -35,14 +42,16 @@ export class Sheet {
 
   /** Pages stay as they are until newer ones arrive, so nothing flickers. */
   show(isAnotherStretch) {
+    this.harmony.offer(this.player.data);
     if (this.player.data.streaming || !this.root.clientWidth) return void (this.music ??= this.player.music);
     this.music = this.player.music;
     const { bars } = this.music;
     const count = Math.max(1, Math.round(bars.length / RUN_BARS));
     const width = 20 * Math.round(this.root.clientWidth / this.zoom / 20);
+    const look = { layout: this.layout.value, harmony: this.harmony.value, width };
     this.runs = Array.from({ length: count }, (_, index) => {
       const [first, last] = [bars[index * RUN_BARS], index < count - 1 ? bars[(index + 1) * RUN_BARS - 1] : bars.at(-1)];
-      const query = new URLSearchParams({ first: first.number, last: last.number, layout: this.layout.value, width });
+      const query = new URLSearchParams({ first: first.number, last: last.number, ...look });
       const run = this.runs[index] ?? { box: element("div", {}, element("p", { className: "fs-waiting" }, "Engraving…")) };
       return Object.assign(run, { first, last, wanted: `${this.player.data.address}/sheets?${query}` });
     });
@@ -180,8 +189,7 @@ export class Sheet {
     const staff = stavesBox([drawing.closest(".staff")]);
     const below = `M${x + width / 2} ${Math.max(staff.y + staff.height, y + height) + 150}`;
     if (note.locked) drawing.append(shape("path", "fs-added fs-lock", { d: below + PADLOCK }));
-    const top = Math.min(staff.y, drawing.getBBox().y) - 70;
-    if (isNamed) drawing.append(shape("text", "fs-added fs-label", { x, y: top }, note.group.name));
+    if (isNamed) drawing.append(shape("text", "fs-added fs-label", { x, y: labelHeight(drawing, staff) }, note.group.name));
   }
 
   #boxOf(drawing) {
@@ -241,6 +249,14 @@ function index(box) {
   }
   for (const measure of box.querySelectorAll("g.measure")) measures.set(Number(measure.id.match(/\d+/)), measure);
   return { drawings, measures };
+}
+
+/** Above the staff, but below it for the lowest of several voices, so that two labels never meet. */
+function labelHeight(drawing, staff) {
+  const layers = [...drawing.closest(".staff").querySelectorAll(".layer")];
+  const { y, height } = (drawing.closest(".beam") ?? drawing).getBBox();
+  const isLowest = layers.length > 1 && layers.at(-1).contains(drawing);
+  return isLowest ? Math.max(staff.y + staff.height, y + height) + 300 : Math.min(staff.y, y) - 70;
 }
 
 function markNewMusic(drawing) {
