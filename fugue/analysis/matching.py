@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fugue.score import Note
+from fugue.stopping import checkpoint
 
 TICKS = 96  # To a quarter note.
 VOICE_APART = 2**32  # The voices lie end to end on one axis, so far apart that no melody reaches the next.
@@ -89,6 +90,7 @@ def _in_blocks(melody: Lines, lines: Lines, firsts: np.ndarray, inverted: bool, 
 
 
 def _compare(melody: Lines, lines: Lines, firsts: np.ndarray, inverted: bool, stretch: float) -> Matches:
+    checkpoint()
     due = lines.start[firsts + 1, None] + np.round((melody.start - melody.start[1]) * stretch).astype(np.int64)
     rows = np.searchsorted(lines.start, due, side="right") - 1
     rows[:, 0] = firsts

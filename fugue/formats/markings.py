@@ -72,7 +72,8 @@ def join(score: Score) -> Iterator[Text]:
     given = [starts for voice in score.voices if (starts := [note.start for note in voice if not note.new])]
     if start and len(given) >= min(2, len(score.voices)) and max(map(max, given)) < score.bar_at(start).end:
         is_bach = "Bach" in score.composer or score.title in map(library.title, library.names())
-        yield Text(start, None, "Bach’s music ends here" if is_bach else "The original ends here", "aside")
+        last = max(start, *map(max, given))
+        yield Text(last, None, "Bach’s music ends here" if is_bach else "The original ends here", "aside")
 
 
 def ritardando(score: Score) -> Iterator[Text]:

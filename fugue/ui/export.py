@@ -42,14 +42,14 @@ def buttons(player: str, files: list[dict[str, Any]]) -> None:
 
 
 def _more(player: str, score: Score, offered: Bars) -> None:
-    with st.container(width=520):
+    with st.container(width=520, gap="xsmall"):
         _credits(score)
         _look(score)
         _files(player, all_bars(score), offered)
 
 
 def _credits(score: Score) -> None:
-    fields = {"Title": score.title, "Composer": score.composer, "Tempo mark": "Andante"}
+    fields = {"Title": score.title, "Composer": score.composer, "Tempo mark": "Like Andante"}
     for column, (label, usual) in zip(st.columns([4, 3, 3]), fields.items(), strict=True):
         with column:
             name = label.lower().replace(" ", "_")

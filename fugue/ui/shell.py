@@ -7,6 +7,7 @@ from importlib import import_module
 
 import streamlit as st
 
+from fugue.stopping import checked_by
 from fugue.ui import session
 from fugue.ui.components import STATIC, component
 
@@ -50,7 +51,7 @@ def main() -> None:
         address.write()
     messages.show_notices()
     standing.notices(has_project=name != "my-work")
-    with messages.reporting():
+    with messages.reporting(), checked_by(session.end_if_overtaken):
         page.run()
     address.write()
 

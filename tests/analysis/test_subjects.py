@@ -8,6 +8,7 @@ from fugue import formats
 from fugue.analysis import subjects
 from fugue.analysis.subjects import find_subjects
 from fugue.score import Key, Note, Score
+from fugue.stopping import checked_by
 
 PITCHES, LENGTHS = (62, 69, 65, 62, 61, 62, 64, 65, 67, 65, 64, 62), (2, 2, 2, 2, 2, 1, 1, 2.5, 0.5, 0.5, 0.5, 2)
 
@@ -86,3 +87,13 @@ def test_a_repetitive_piece_is_searched_no_more_often_for_being_longer(monkeypat
         return len(searches)
 
     assert count(6) == count(3)
+
+
+def test_the_search_ends_at_once_when_its_caller_is_gone():
+    def gone():
+        raise InterruptedError
+
+    piece = formats.load("fugue-c-minor")
+    with pytest.raises(InterruptedError), checked_by(gone):
+        find_subjects(piece)
+    assert find_subjects(piece).entries

@@ -139,7 +139,7 @@ def test_the_harmony_is_engraved_and_exported_and_changes_no_note(layout):
     assert page.count('class="harm numeral"') == len(found.chords)
     assert page.count('class="dir"') >= len(found.cadences) + len(found.non_chord_notes) // 2
     assert all(text in page for text in (">G:<", ">D7<", "perfect in G", ">4–3<", 'class="fb"'))
-    numerals = [each.text for each in exported(CHORALE, layout=layout, show="numerals", bars=(2, 3)).iter("function")]
+    numerals = [each.text for each in exported(CHORALE, layout=layout, show="numerals", bars=(2, 3)).iter("words")]
     assert numerals[0].startswith("G: ") and "/" not in "".join(numerals).replace("/V", "")
     again = formats.read(formats.encode(CHORALE, ".musicxml", layout=layout, show="numerals,cadences"), "a.musicxml")
     assert (again.voices, again.chords) == (CHORALE.voices, ())
@@ -159,3 +159,11 @@ def test_any_score_takes_every_marking(score, layout, part):
     pages = engrave(score, paper="A4", layout=layout, part=part, show=tuple(HARMONY), entries=True, plain=True)
     voices = score.voices[:1] if part else score.voices
     assert drawn(pages) == {(voice, index) for voice, notes in enumerate(voices) for index in range(len(notes))}
+
+
+def test_music21_reads_an_annotated_score():
+    from music21 import converter
+
+    written = formats.encode(CHORALE, ".musicxml", layout="keyboard", show="numerals,figures,cadences,non-chord")
+    notes = converter.parseData(written.decode(), format="musicxml").stripTies().flatten().notes
+    assert len(notes) == len(list(CHORALE.notes))

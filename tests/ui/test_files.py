@@ -53,7 +53,7 @@ def test_the_harmony_is_shown_and_a_plain_part_is_printed_with_the_projects_cred
     tab.page.locator(".fs-menu summary").first.click()
     tab.page.get_by_role("checkbox", name="Numerals").first.check()
     sheet.locator(".numeral").first.wait_for()
-    assert b"<function>" in tab.download("MusicXML")
+    assert b">V6</words>" in tab.download("MusicXML")
 
     tab.click("Print and more").press("Plain copy").choose("Part", "Alto")
     tab.field("Title").fill("For Sunday")

@@ -20,7 +20,7 @@ OTHER_SPELLINGS = {"min": "m", "M7": "maj7", "Maj7": "maj7", "-": "m", "o": "dim
 FONTS = {
     "label": 'font-weight="bold"',
     "aside": 'font-style="italic" font-size="8"',
-    "direction": 'font-style="italic" font-weight="bold"',
+    "direction": 'font-style="italic" font-weight="bold" halign="center"',
 }
 _DEGREE = (
     '<degree print-object="no"><degree-value>{}</degree-value><degree-alter>{}</degree-alter>'
@@ -86,12 +86,12 @@ def write_chord(chord: ChordSymbol, details: str) -> str:
 
 
 def write_numeral(numeral: str, details: str, for_verovio: bool) -> str:
-    """Verovio draws no `function`, so it gets a chord without a root, of a type that it passes on as a class."""
+    """As words, which every program shows. Verovio spaces chords better, and passes their type on as a class."""
     if for_verovio:
         chord = f'<root><root-step text="">C</root-step></root><kind text="{text(numeral)}">none</kind>'
         return f'<harmony placement="below" type="numeral">{chord}{details}</harmony>'
     stacked = text(re.sub(r"(?<=\d)/(?=\d)", "", numeral))
-    return f'<harmony placement="below"><function>{stacked}</function><kind text="">none</kind>{details}</harmony>'
+    return write_direction(f'<words default-y="-105">{stacked}</words>', details, is_above=False)
 
 
 def write_words(words: str, style: str, is_above: bool, details: str) -> str:

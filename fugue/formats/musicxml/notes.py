@@ -26,6 +26,7 @@ ACCIDENTALS = {-2: "flat-flat", -1: "flat", 0: "natural", 1: "sharp", 2: "double
 FINEST = 64  # Times that divide a quarter more finely than this are loose, and are rounded.
 _DASHED = ' line-type="dashed"'
 _HIDDEN = ' print-object="no"'
+_UNSEEN_FERMATA = '<other-notation type="single" print-object="no">fermata</other-notation>'  # Only we read it.
 _TIE = '<tie type="{}"/>'
 _TUPLET = "<time-modification><actual-notes>{}</actual-notes><normal-notes>{}</normal-notes></time-modification>"
 
@@ -230,7 +231,7 @@ class Notes:
     def _fermata(self, head: Head, place: Place) -> str:
         if head in place.pauses:
             return _notations(f'<fermata type="{place.pauses[head]}"/>')
-        return "" if self.for_verovio else f"<notations{_HIDDEN}><fermata/></notations>"
+        return "" if self.for_verovio else _notations(_UNSEEN_FERMATA)
 
 
 def _pauses(heads: Sequence[Head]) -> list[Head]:

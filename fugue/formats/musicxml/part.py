@@ -134,7 +134,7 @@ class Part:
         sounding = _sounding(*written, *self.shifts.get(staff, self.shifts[""]), is_ours)
         has_fermata, ties = False, {tie.get("type") for tie in element.findall("tie")}
         for sign in (sign for notations in element.findall("notations") for sign in notations):
-            has_fermata |= sign.tag == "fermata"
+            has_fermata |= "fermata" in (sign.tag, sign.text)
             ties |= {sign.get("type")} if sign.tag == "tied" else set()
             self.notation.left_out["ornament"] += sign.tag == "ornaments"
         is_new, words = is_ours and element.get("color") == NEW_COLOUR, marks.read_words(lyrics) if lyrics else ()
