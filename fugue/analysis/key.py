@@ -7,6 +7,7 @@ from fugue.theory.keys import PROFILES, numbered_key
 
 KEYS = [numbered_key(number) for number in range(len(PROFILES))]
 TONICS = np.array([key.tonic for key in KEYS])
+SHARPS = np.array([key.sharps for key in KEYS])
 IS_MINOR = np.array([key.minor for key in KEYS])
 OPENING_NOTES = 24
 HEAD = 4  # Notes of a subject.
@@ -24,7 +25,7 @@ def estimate_key(score: Score, signature: int | None = None, minor: bool | None 
     notes, classes, weights = [notes[index] for index in order.tolist()], pitches[order] % 12, np.sqrt(lengths[order])
     fit = PROFILES @ (_shares(classes, weights) + 0.3 * _shares(classes[:OPENING_NOTES], weights[:OPENING_NOTES]))
     last_bass = pitches[starts + lengths > starts.max() + 1e-9].min(initial=notes[-1].pitch)
-    opens_on_triad = np.isin((notes[0].pitch - TONICS) % 12, (0, 7))
+    opens_on_triad = (notes[0].pitch - TONICS) % 12 % 7 == 0
     if _opens_as_fugue(score):  # Its subject gives the key, and it may break off anywhere.
         ends_on_chord = ((starts == starts.max()) & (lengths >= 2)).sum() >= len(score.voices)
         fit += 0.18 * opens_on_triad + 0.1 * (last_bass % 12 == TONICS) * ends_on_chord
@@ -32,7 +33,7 @@ def estimate_key(score: Score, signature: int | None = None, minor: bool | None 
         fit += 0.2 * (last_bass % 12 == TONICS) + opens_on_triad * (0.05 + 0.1 * _as_subject(score, notes))
     fit += 0.008 * ~IS_MINOR if minor is None else 0.1 * (minor == IS_MINOR)
     if signature is not None:
-        fit += 0.15 * np.array([(key.sharps - signature) % 12 == 0 for key in KEYS])
+        fit += 0.15 * ((SHARPS - signature) % 12 == 0)
     return _spelled(KEYS[int(fit.argmax())], sum(note.alter or 0 for note in notes) or signature or 0)
 
 
@@ -49,7 +50,7 @@ def _as_subject(score: Score, notes: list[Note]) -> np.ndarray:
     if len(score.voices) > 1 or notes[-1].end - notes[0].start > LONGEST_SUBJECT:
         return np.zeros(len(KEYS))
     ends_on_third = (notes[-1].pitch - TONICS) % 12 == 4 - IS_MINOR
-    return np.isin(TONICS, [note.pitch % 12 for note in notes]) * (1 + ends_on_third)
+    return (np.bincount([note.pitch % 12 for note in notes], minlength=12)[TONICS] > 0) * (1 + ends_on_third)
 
 
 def _spelled(key: Key, sharpness: int) -> Key:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 from fugue.errors import FugueError
 from fugue.score import Bar, Note, Score
@@ -47,8 +48,9 @@ def excerpt(score: Score, bars: tuple[int, int]) -> Score:
 
 
 def delayed(score: Score, delay: Fraction) -> Score:
-    voices = [[note._replace(start=note.start + delay) for note in voice] for voice in score.voices]
-    return _moved(score, delay).with_voices(voices)
+    later = cache(lambda top, bottom: Fraction(top, bottom) + delay)  # Voices share their onsets.
+    voices = (tuple([Note(later(*note[0].as_integer_ratio()), *note[1:]) for note in voice]) for voice in score.voices)
+    return replace(_moved(score, delay), voices=tuple(voices))
 
 
 def _cut(voice: tuple[Note, ...], start: Fraction, end: Fraction) -> list[Note]:

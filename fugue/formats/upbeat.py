@@ -5,6 +5,7 @@ Each note of the first bar is weighed as the first downbeat, by what then falls 
 
 from dataclasses import replace
 from fractions import Fraction
+from statistics import median
 
 import numpy as np
 
@@ -44,39 +45,32 @@ def evidence(score: Score, accents: np.ndarray | None = None) -> tuple[list[Frac
     """The upbeats that may be, in quarters and from 0 up, and for each a row of what speaks for it."""
     metre, notes = score.metres[0], list(score.notes)
     bar, beat = round(metre.bar * TICKS), round(metre.beat * TICKS)
-    periods = bar, bar // 2 if bar % (2 * beat) == 0 else beat, beat
-    starts, lengths = (np.round(np.array(times) * TICKS).astype(int) for times in rough_times(notes))
-    onsets, chord = np.unique(starts, return_inverse=True)
-    upbeats = np.union1d([0], onsets[(onsets < bar) & (onsets % SIXTEENTH == 0)])
+    periods = np.array([[bar], [bar // 2 if bar % (2 * beat) == 0 else beat], [beat]])
+    starts, lengths = np.rint(np.array(rough_times(notes)) * TICKS).astype(int)
+    pitches, onsets = np.array([note.pitch for note in notes]), np.array(sorted(set(starts.tolist())))
+    chord, early = onsets.searchsorted(starts), onsets[onsets < bar].tolist()
+    upbeats = np.array([0, *(onset for onset in early if onset and onset % SIXTEENTH == 0)])
     bars = onsets[-1] / bar + 1
+    share = periods / bar / bars * min(bars / 16, 1) ** 0.5  # It makes sums means, which count less in a short piece.
 
-    def on_strong_beats(period: int, times: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """The mean of the values that fall there. It counts for less in a short piece."""
-        return (
-            np.bincount(times % period, values, period)[upbeats % period]
-            * period
-            / bar
-            / bars
-            * min(bars / 16, 1) ** 0.5
-        )
-
-    gaps = np.log(np.diff(onsets, append=(starts + lengths).max() + 1))
+    gaps = np.log(np.concatenate([onsets[1:], [(starts + lengths).max() + 1]]) - onsets)
     held = np.bincount(chord, np.log(np.maximum(lengths, 1))) / np.bincount(chord)
-    change = _change_of_harmony(onsets, starts, lengths, np.array([note.pitch for note in notes]), beat)
-    signs = np.ones(len(onsets)), _standard(gaps), _standard(held), _standard(change)
-    columns = [on_strong_beats(period, onsets, values) for period in periods for values in signs]
+    signs = _standard(np.array([gaps, gaps, held, _change_of_harmony(onsets, starts, lengths, pitches, beat)]))
+    signs[0] = 1
+    is_strong = (onsets[:, None] - upbeats) % periods[..., None] == 0  # By period, onset and upbeat.
+    columns = list((signs @ is_strong * share[..., None]).reshape(-1, len(upbeats)))
     times, forces = (np.zeros((1, 2)) if accents is None else accents).T
-    times, ranks = np.round(4 * times).astype(int) * SIXTEENTH, np.unique(forces, return_inverse=True)[1]
-    columns.append(on_strong_beats(bar, times, _standard(ranks)) * len(onsets) / len(times))
-    closes = np.clip(gaps[-1] - np.median(gaps), 0, 1)  # A last note that is long is likely to be on a strong beat.
-    columns += [((onsets[-1] - upbeats) % period == 0) * closes for period in periods]
+    times, ranks = np.rint(4 * times).astype(int) * SIXTEENTH, np.searchsorted(sorted(set(forces.tolist())), forces)
+    columns.append(np.bincount(times % bar, _standard(ranks), bar)[upbeats] * (share[0] * len(onsets) / len(times)))
+    closes = min(max(gaps[-1] - median(gaps.tolist()), 0), 1)  # A long last note is likely to be on a strong beat.
+    columns += list(is_strong[:, -1] * closes)
     columns += [upbeats == 0, upbeats == beat, upbeats % beat == 0, 2 * upbeats > bar, (upbeats > 0) & (upbeats < beat)]
-    first = np.searchsorted(onsets, upbeats).clip(max=len(onsets) - 1)
+    first = np.minimum(onsets.searchsorted(upbeats), len(onsets) - 1)
     columns += [(gaps[first] - gaps[np.maximum(first - 1, 0)]).clip(-1, 1), first / 4]
-    pitches = np.zeros(len(onsets), int)
-    np.maximum.at(pitches, chord, [note.pitch for note in notes])
-    columns.append((pitches[first] - pitches[0] == 5) * (first == 1))  # Many a tune rises by a fourth to its downbeat.
-    return [Fraction(upbeat, TICKS) for upbeat in upbeats.tolist()], np.stack(columns, 1)
+    tops = np.zeros(len(onsets), int)
+    np.maximum.at(tops, chord, pitches)
+    columns.append((tops[first] - tops[0] == 5) * (first == 1))  # Many a tune rises by a fourth to its downbeat.
+    return [Fraction(upbeat, TICKS) for upbeat in upbeats.tolist()], np.array(columns).T
 
 
 def _opens_alone(score: Score) -> bool:
@@ -89,16 +83,18 @@ def _change_of_harmony(
     onsets: np.ndarray, starts: np.ndarray, lengths: np.ndarray, pitches: np.ndarray, beat: int
 ) -> np.ndarray:
     """How unlike the pitch classes of the two beats before each onset are those of the two beats after it."""
-    changes = np.zeros(((starts + lengths).max() // SIXTEENTH + 2, 12))
-    np.add.at(changes, (starts // SIXTEENTH, pitches % 12), 1)
-    np.add.at(changes, ((starts + lengths) // SIXTEENTH, pitches % 12), -1)
-    heard = np.vstack([np.zeros(12), changes.cumsum(0).cumsum(0)])
+    cells = np.array([starts, starts + lengths]) // SIXTEENTH * 12 + 12 + pitches % 12
+    size = (cells[1].max() // 12 + 2) * 12
+    changes = np.bincount(cells[0], minlength=size) - np.bincount(cells[1], minlength=size)
+    heard = changes.reshape(-1, 12).cumsum(0).cumsum(0).astype(float)
     now, span = onsets // SIXTEENTH, max(2 * beat // SIXTEENTH, 1)
     before = heard[now] - heard[np.maximum(now - span, 0)]
     after = heard[np.minimum(now + span, len(heard) - 1)] - heard[now]
-    alike = (before * after).sum(1) / np.maximum(np.linalg.norm(before, axis=1) * np.linalg.norm(after, axis=1), 1)
-    return np.where(now > 0, 1 - alike, 1 - alike.mean())
+    alike = np.vecdot(before, after) / np.maximum(np.sqrt(np.vecdot(before, before) * np.vecdot(after, after)), 1)
+    return np.where(now > 0, 1 - alike, 1 - alike.sum() / len(alike))
 
 
 def _standard(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() + 0.01)
+    """Along the last axis. NumPy's `mean` and `std` take longer to start than a short tune takes to read."""
+    centred = values - values.sum(-1, keepdims=True) / values.shape[-1]
+    return centred / (np.sqrt(np.vecdot(centred, centred) / values.shape[-1])[..., None] + 0.01)

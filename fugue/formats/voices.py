@@ -64,6 +64,8 @@ def arrange(score: Score, parts: Sequence[Part]) -> Score:
 
 def count_voices(lines: Lines) -> tuple[int, int]:
     """How many usually sound together, and how many do so now and then."""
+    if len(lines) == 1 and not _overlaps(lines[0]):
+        return 1, 1
     shares = _sounding_shares([note for line in lines for note in line])[1:]
     return int(np.count_nonzero(shares >= TEXTURE_SHARE)), int(np.count_nonzero(shares >= RARE_SHARE))
 
@@ -167,16 +169,19 @@ def _by_height(lines: Lines) -> list[int]:
     """Lines keep their order while it runs downwards, give or take one that lies a little above its neighbour."""
     heights = {index: sum(note.pitch for note in line) / len(line) for index, line in enumerate(lines) if line}
     levels = list(heights.values())
-    if not levels or (np.diff(levels).max(initial=0) < 2 and levels[0] >= levels[-1]):
+    if len(levels) < 2 or (np.diff(levels).max(initial=0) < 2 and levels[0] >= levels[-1]):
         return list(range(len(lines)))
     coming = iter(sorted(heights, key=heights.__getitem__, reverse=True))
     return [next(coming) if line else index for index, line in enumerate(lines)]
 
 
 def _has_chords(line: Sequence[Note]) -> bool:
+    return _overlaps(line) and bool(_sounding_shares(line)[2] > CHORD_SHARE)
+
+
+def _overlaps(line: Sequence[Note]) -> bool:
     starts, lengths = rough_times(line)
-    overlaps = any(at + length > following for at, length, following in zip(starts, lengths, starts[1:], strict=False))
-    return overlaps and bool(_sounding_shares(line)[2] > CHORD_SHARE)
+    return any(at + length > following for at, length, following in zip(starts, lengths, starts[1:], strict=False))
 
 
 def _sounding_shares(notes: Sequence[Note]) -> np.ndarray:

@@ -147,18 +147,17 @@ def _nearest(onsets: np.ndarray, times: np.ndarray) -> np.ndarray:
     return np.searchsorted((onsets[1:] + onsets[:-1]) / 2, times)
 
 
-def _time(event: Event, ticks: int) -> Fraction:
+def _tick(event: Event, ticks: int) -> int:
     """Some programs put every event a tick late."""
-    late = event.tick % (ticks / 4) == 1 and ticks >= 96
-    return Fraction(event.tick - late, ticks)
+    return event.tick - (event.tick % (ticks / 4) == 1 and ticks >= 96)
 
 
 def _metres(events: Sequence[Event], ticks: int) -> tuple[Metre, ...]:
     stated = (event for event in events if event.kind == METRE and len(event.data) > 1)
-    found = {_time(event, ticks): (event.data[0], 2 ** min(event.data[1], 9)) for event in stated}
+    found = {_tick(event, ticks): (event.data[0], 2 ** min(event.data[1], 9)) for event in stated}
     metres: list[Metre] = []
-    for time, signature in ({Fraction(0): (4, 4)} | found).items():
-        metre = Metre(*limits.check_metre(*signature), time)
+    for tick, signature in ({0: (4, 4)} | found).items():
+        metre = Metre(*limits.check_metre(*signature), Fraction(tick, ticks))
         if not metres or metres[-1][:2] != signature or (metre.start - metres[-1].start) % metre.bar:
             metres.append(metre)
     return tuple(metres)
@@ -166,8 +165,8 @@ def _metres(events: Sequence[Event], ticks: int) -> tuple[Metre, ...]:
 
 def _tempos(events: Sequence[Event], ticks: int) -> tuple[Tempo, ...]:
     stated = (event for event in events if event.kind == TEMPO and any(event.data[:3]))
-    speeds = {Fraction(0): 120.0} | {_time(e, ticks): round(6e7 / int.from_bytes(e.data[:3]), 2) for e in stated}
-    tempos = limits.usable_tempos(Tempo(speed, time) for time, speed in speeds.items())
+    speeds = {0: 120.0} | {_tick(e, ticks): round(6e7 / int.from_bytes(e.data[:3]), 2) for e in stated}
+    tempos = limits.usable_tempos(Tempo(speed, Fraction(tick, ticks)) for tick, speed in speeds.items())
     return ((tempos or [Tempo()])[0]._replace(start=Fraction(0)), *tempos[1:])
 
 
