@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
@@ -23,6 +23,16 @@ Progress = Callable[[float, Callable[[], Score]], None]
 def only(classes: Iterable[int]) -> np.ndarray:
     """A row of `Canvas.allowed` with just these pitch classes, of which SILENCE may be one."""
     return np.isin(np.arange(SILENCE + 1), list(classes))
+
+
+def with_fermatas(score: Score, ends: Collection[Fraction]) -> Score:
+    """The new notes that end at these times pause there."""
+    if not ends:
+        return score
+    return score.with_voices(
+        [note._replace(fermata=True) if note.new and note.end in ends else note for note in line]
+        for line in score.voices
+    )
 
 
 @dataclass(eq=False, repr=False)
@@ -47,6 +57,8 @@ class Canvas:
     structure: Structure = Structure()  # What a plan says of its phrases. Its keys prevail over `keys`.
     fermatas: np.ndarray | None = None  # bool (steps,): where the lines of a hymn pause.
     detours: np.ndarray | None = None  # float (steps, voices, 12): a cost in nats for each pitch class.
+    required: np.ndarray | None = None  # int16 (steps,): the pitch classes that must all sound, as bits.
+    choir: bool = False  # Whether the voices keep their order, and the upper ones stay within an octave of the next.
 
     @classmethod
     def of(

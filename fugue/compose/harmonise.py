@@ -1,14 +1,14 @@
 """Set a given line in four parts, as a chorale."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
 
-from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only, with_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -43,7 +43,7 @@ def harmonise(
     if registry.is_pretrained(settings.model) and settings.mode == "steered" and canvas.free.any():
         canvas.detours = _detours(canvas, voice, settings, best)
     setting = fill(canvas, replace(settings, polish=2) if best else settings, progress)
-    return with_fermatas(_restruck(setting, voice), setting.voices[voice])
+    return with_fermatas(_restruck(setting, voice), {note.end for note in setting.notes if note.fermata})
 
 
 def given_line(melody: Score, voice: int = 0) -> tuple[Note, ...]:
@@ -149,12 +149,3 @@ def _restruck(setting: Score, voice: int) -> Score:
 
 def _is_suspended(chord: np.ndarray, pitch: int) -> bool:
     return bool(np.isin((chord[chord != REST] - pitch) % 12, (1, 2, 10, 11)).any())
-
-
-def with_fermatas(score: Score, original: Iterable[Note]) -> Score:
-    """New notes pause where these do."""
-    ends = {note.end for note in original if note.fermata}
-    return score.with_voices(
-        [note._replace(fermata=True) if note.new and note.end in ends else note for note in line]
-        for line in score.voices
-    )

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only
-from fugue.compose.harmonise import phrase_fermatas, with_fermatas
+from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only, with_fermatas
+from fugue.compose.harmonise import phrase_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -42,7 +42,7 @@ def rewrite(
     _follow_original(canvas, Grid.of(score, step, len(canvas.grid) * step), score)
     words = [sung(note for note in notes if not stays(note, v)) for v, notes in enumerate(score.voices)]
     _strike_syllables(canvas, words)
-    written = with_fermatas(fill(canvas, settings, progress), score.notes)
+    written = with_fermatas(fill(canvas, settings, progress), {note.end for note in score.notes if note.fermata})
     return written.with_voices(map(with_words, written.voices, words))
 
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from fugue.analysis.cadences import Cadence
-from fugue.compose.canvas import Canvas, Progress
+from fugue.compose.canvas import Canvas, Progress, with_fermatas
 from fugue.compose.phrasing.fugal import FugalPlanner
 from fugue.compose.phrasing.joining import join
 from fugue.compose.phrasing.material import Material
@@ -56,7 +56,8 @@ class _Continuation:
             plan, best = max(zip(plans, versions, strict=True), key=lambda pair: _rank(pair[1], len(music)))
             # The end of a stretch is written again once it is known where the next one goes.
             music = best.music if self._is_whole(plan) else best.music[: max(plan.stop - self.bar // 2, len(music))]
-        return _with_pauses(self.canvas.written(self.search.grid(music)), plan, self.canvas)
+        pauses = {stop * self.canvas.grid.step for _, stop in plan.pauses}
+        return with_fermatas(self.canvas.written(self.search.grid(music)), pauses)
 
     def _is_whole(self, plan: Plan) -> bool:
         return plan.stop >= min(self.limit, self.steps)
@@ -93,12 +94,3 @@ def _rank(version: Version, start: int) -> tuple[float, float]:
 def _closing(canvas: Canvas) -> int:
     """The first step that the final cadence binds."""
     return int(np.append(~canvas.allowed.all(axis=(1, 2)), True).argmax())
-
-
-def _with_pauses(score: Score, plan: Plan, canvas: Canvas) -> Score:
-    ends = {stop * canvas.grid.step for _, stop in plan.pauses}
-    if not ends:
-        return score
-    return score.with_voices(
-        [n._replace(fermata=True) if n.new and n.end in ends else n for n in line] for line in score.voices
-    )

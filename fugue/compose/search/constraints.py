@@ -16,6 +16,7 @@ LIMIT = np.dtype(
     [
         ("given", np.uint8, MAX_VOICES),
         ("allowed", np.int16, MAX_VOICES),  # The canvas's, as bits.
+        ("required", np.int16),
         ("attack", np.int8, MAX_VOICES),
         ("repose", np.bool_),
         ("beat", np.int64),
@@ -27,6 +28,7 @@ OPTIONS = np.dtype(
     [
         ("steered", np.bool_),  # False leaves the model to itself.
         ("keyboard", np.bool_),  # Whether two hands must be able to play it.
+        ("choir", np.bool_),
         ("power", np.float64),
         ("conviction", np.float64, (2, 2)),
         ("ranges", np.int64, (MAX_VOICES, 2)),
@@ -50,9 +52,10 @@ def constraints_of(canvas: Canvas, manner: Manner, settings: Settings) -> Constr
     limits["allowed"][:, voices] = np.packbits(canvas.allowed, axis=2, bitorder="little").view("<i2")[..., 0]
     limits["given"][:, voices], limits["attack"][:, voices] = ~canvas.free, canvas.attack
     limits["repose"], limits["beat"] = canvas.repose, canvas.grid.beat
+    limits["required"] = 0 if canvas.required is None else canvas.required
     options = np.zeros(1, OPTIONS)
     option = options[0]
-    option["steered"], option["keyboard"] = settings.mode == "steered", manner.keyboard
+    option["steered"], option["keyboard"], option["choir"] = settings.mode == "steered", manner.keyboard, canvas.choir
     option["power"] = 1000 if settings.mode == "likeliest" else settings.power or 1
     option["conviction"] = np.array(tuning.CONVICTION) * option["steered"]
     option["ranges"][voices], option["may_end"] = manner.ranges, manner.may_end

@@ -59,6 +59,10 @@ def cell_cost(music: np.ndarray, constraints: Constraints, here: np.record, t: i
         outside = not option.ranges[v, 0] <= pitch <= option.ranges[v, 1]
         cost += FORBIDDEN * (outside + (not limit.allowed[v] >> pitch % OCTAVE & 1))
         cost += BARRED * (option.steered and abs(pitch - (pitch_at(music, t - 1, v) or pitch)) > OCTAVE)
+    if limit.required:
+        cost += FORBIDDEN * _lacks_tones(music, limit, t, v)
+    if option.steered and option.choir and pitch:
+        cost += BARRED * _is_misplaced(music, limit, t, v)
     if option.steered:
         cost += _chord_cost(music, limit, option, t, v) + _parallel_cost(music, constraints.limits, here, t, v)
         if pitch and t + 1 < len(music) and constraints.limits[t + 1].given[v] and music[t + 1, v]:
@@ -70,6 +74,31 @@ def cell_cost(music: np.ndarray, constraints: Constraints, here: np.record, t: i
 def has_chosen(limit: np.record, u: int, v: int) -> bool:
     """Whether voice u's cell is known once v has had its turn."""
     return u >= v or limit.given[u] > 0
+
+
+@leaf
+def _lacks_tones(music: np.ndarray, limit: np.record, t: int, v: int) -> bool:
+    """Whether more of the required pitch classes are missing than the voices that have yet to choose can bring."""
+    missing = wide(limit.required)
+    for u in range(music.shape[1]):
+        if has_chosen(limit, u, v) and music[t, u]:
+            missing &= ~(1 << pitch_at(music, t, u) % OCTAVE)
+    for u in range(v):
+        if not limit.given[u]:
+            missing &= missing - 1
+    return missing != 0
+
+
+@leaf
+def _is_misplaced(music: np.ndarray, limit: np.record, t: int, v: int) -> bool:
+    """Whether it crosses another voice, or leaves more than an octave between the upper ones."""
+    bass = music.shape[1] - 1
+    for u in range(bass + 1):
+        if u != v and has_chosen(limit, u, v) and music[t, u]:
+            gap = (pitch_at(music, t, v) - pitch_at(music, t, u)) * (1 if v < u else -1)
+            if gap < 0 or (gap > OCTAVE * abs(u - v) and max(u, v) < bass):
+                return True
+    return False
 
 
 @leaf
