@@ -9,7 +9,8 @@ from common import CORPUS, judge, judged, yardsticks
 
 from fugue import formats
 from fugue.analysis.key import estimate_key
-from fugue.compose.harmonise import RANGES, harmonise
+from fugue.compose.choir.options import RANGES
+from fugue.compose.harmonise import harmonise
 from fugue.compose.rewrite import rewrite
 from fugue.compose.settings import Settings
 from fugue.grid import SIXTEENTH, Grid

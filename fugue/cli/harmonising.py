@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
-from argparse import ArgumentTypeError, Namespace, _SubParsersAction
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from dataclasses import replace
+from os.path import isfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fugue.cli import _pieces
 from fugue.cli._generating import add_options, check_takes, write_takes
+from fugue.compose.choir.options import STYLES
 from fugue.errors import FugueError
+from fugue.formats import limits
+from fugue.formats.text import decode
 from fugue.score import Score
 
 if TYPE_CHECKING:
@@ -25,6 +30,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     _pieces.add_corrections(harmonise)
     harmonise.add_argument("--voice", choices=VOICES, default="soprano", help="the voice that has the melody")
     harmonise.add_argument("--best", action="store_true", help="the best guess at Bach's own setting; slower")
+    _add_hymn_options(harmonise)
     add_options(harmonise, "bach, prop-recurrent, prop-prewired, prop-both (these three write a bass only)")
     networks = harmonise.add_argument_group("Bach-Prop")
     networks.add_argument("--weighted", action="store_true", help="choose at random, by activation to the --power")
@@ -43,10 +49,21 @@ def add_commands(commands: _SubParsersAction) -> None:
     rewrite.set_defaults(run=_rewrite)
 
 
+def _add_hymn_options(parser: ArgumentParser) -> None:
+    hymn = parser.add_argument_group("harmony and words")
+    hymn.add_argument("--style", choices=STYLES, default="chorale", help="Bach's chorale (default), or a plain hymn")
+    text = 'such as "4:3 V6/5", "2:1 F#m/A" or "8 half cadence in D major"; may be given many times'
+    hymn.add_argument("--fix", action="append", default=[], metavar='"BAR:BEAT HARMONY"', help=text)
+    hymn.add_argument("--ignore-chords", action="store_true", help="leave out the melody's chord symbols and figures")
+    hymn.add_argument("--words", metavar="TEXT", help="verses to set under the tune, or a text file of them")
+    hymn.add_argument("--last-verse", action="store_true", help="go through the tune again, with other harmony")
+    hymn.add_argument("--descant", action="store_true", help="add a fifth voice on top, the last time through")
+
+
 def _harmonise(options: Namespace) -> None:
     from fugue.models.bach_prop import NETWORKS
 
-    check_takes(options, options.tune)
+    check_takes(options, options.tune, options.words)
     written = _pieces.read_melody(options, options.tune)
     melody = _pieces.corrected(options, written)
     if options.model in NETWORKS:
@@ -54,22 +71,41 @@ def _harmonise(options: Namespace) -> None:
     if options.weighted or options.context or options.lengths or options.training != "all":
         raise FugueError(f"--weighted, --context, --lengths and --training are for --model {', '.join(NETWORKS)}")
 
+    from fugue.compose.choir.pins import parse_pin
+    from fugue.compose.choir.underlay import set_words
     from fugue.compose.harmonise import harmonise
 
+    voice, pins = VOICES.index(options.voice), [parse_pin(melody, text) for text in options.fix]
+    melody = replace(melody, chords=(), figures=()) if options.ignore_chords else melody
+    melody = melody if options.words is None else set_words(melody, _text(options.words), voice)
     # A key that differs from the written one is insisted on.
     key, melody = (melody.key, replace(melody, key=written.key)) if options.key else (None, melody)
 
     def compose(settings: Settings, progress: Progress) -> Score:
-        voice = VOICES.index(options.voice)
-        return harmonise(melody, settings, voice=voice, key=key, best=options.best, progress=progress)
+        asked = {name: getattr(options, name) for name in ("best", "style", "descant", "last_verse")}
+        setting = harmonise(melody, settings, voice=voice, key=key, pins=pins, progress=progress, **asked)
+        options.remarks += [remark for remark in setting.remarks if remark not in options.remarks]
+        return setting
 
     return write_takes(options, compose)
+
+
+def _text(source: str) -> str:
+    """One word with a suffix is meant as a file."""
+    if not isfile(source) and not re.fullmatch(r"\S+\.\w+", source):  # noqa: PTH113  (It may be too long for a path.)
+        return source
+    if not isfile(source):  # noqa: PTH113
+        raise FugueError(f"there is no file {source}")
+    limits.check_size(Path(source).stat().st_size)
+    return decode(Path(source).read_bytes())
 
 
 def _add_bass(options: Namespace, melody: Score) -> None:
     from fugue.compose.bass import add_bass
     from fugue.models.bach_prop import Design, pretrained
 
+    if options.fix or options.words or options.descant or options.last_verse or options.style != "chorale":
+        raise FugueError("--style, --fix, --words, --last-verse and --descant are for the bach model")
     if options.voice != "soprano":
         raise FugueError(f"Bach-Prop writes a bass under a soprano; it cannot start from the {options.voice}")
     network = pretrained(Design(options.model, options.context, options.lengths), options.training)

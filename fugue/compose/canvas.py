@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -90,6 +90,12 @@ class Canvas:
     def at(self, time: Fraction) -> int:
         """The step that starts at this time."""
         return steps_until(time, self.grid.step)
+
+    def discourage(self, where: Any, costs: float | np.ndarray) -> None:
+        """Add to `detours[where]`."""
+        if self.detours is None:
+            self.detours = np.zeros((*self.free.shape, SILENCE))
+        self.detours[where] += costs
 
     def written(self, filled: Grid) -> Score:
         """The given notes, untouched, with those that `filled` strikes in free cells. It may stop short."""

@@ -1,26 +1,51 @@
-"""Set a given line in four parts, as a chorale."""
+"""Set a given line in four parts, as a chorale of Bach's or as a plain hymn."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only, with_fermatas
+from fugue.analysis.breaths import phrase_ends
+from fugue.compose.canvas import Canvas, Progress
+from fugue.compose.choir import frame, mending
+from fugue.compose.choir.chorale import Chorale, outline_detours
+from fugue.compose.choir.demands import Demand, from_figures, from_symbols, place_in
+from fugue.compose.choir.descant import descant_canvas
+from fugue.compose.choir.options import BASS, STYLES, Pin, RefusedPinError, Style
+from fugue.compose.choir.pins import read_pins
+from fugue.compose.choir.plain import PlainHymn
+from fugue.compose.choir.singing import as_sung
+from fugue.compose.choir.tune import given_parts, heard_key, with_last_verse
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
-from fugue.grid import REST, Grid
+from fugue.grid import Grid
 from fugue.models import registry
-from fugue.score import Key, Note, Score
-from fugue.words import sung, with_words
+from fugue.score import Key, Score
 
-RANGES = ((60, 81), (53, 74), (48, 69), (36, 64))  # Soprano to bass.
-BASS = 3
-NOTES_A_BEAT = 1.0  # In each written voice.
-OUTLINE_PULL = (0.25, 0.25, 0.25, 0.5)  # On each voice, for each nat by which the outline doubts its note.
+FRESH = {"chorale": 5.0, "plain": 1.2}  # What the last verse pays for each of the first one's bass notes.
+PATIENCE = {"quick": 0, "bound": 6, "free": mending.ROUNDS}  # Rounds of mending. Figures and pins may force an error.
+
+
+class Kept(NamedTuple):
+    """An earlier setting of the same tune, which is to change from `start` to `end`, and little elsewhere."""
+
+    setting: Score
+    start: Fraction
+    end: Fraction
+
+
+class Task(NamedTuple):
+    given: Score  # In four voices, some of them empty.
+    voice: int
+    canvas: Canvas
+    demands: list[Demand]
+    lag: Fraction  # Of the last verse behind the first, if it has music of its own.
+
+    def finish(self, grid: Grid) -> Score:
+        return as_sung(replace(self.canvas.written(grid), key=self.given.key), self.voice)
 
 
 def harmonise(
@@ -30,122 +55,112 @@ def harmonise(
     voice: int = 0,
     key: Key | None = None,
     best: bool = False,
+    style: Style = "chorale",
+    pins: Sequence[Pin] = (),
+    descant: bool = False,
+    last_verse: bool = False,
+    kept: Kept | None = None,
     progress: Progress | None = None,
 ) -> Score:
-    """Four voices, of which `voice` (0 is the soprano, 3 the bass) is the given line, unchanged.
+    """Four voices, of which `voice` (0 is the soprano, 3 the bass) is the given line.
 
-    `best` asks for the setting that the model thinks likeliest, where otherwise each seed draws another.
+    `best` asks for the likeliest setting, where otherwise each seed draws another. The melody's chord symbols and
+    figures are followed, and a remark names those that cannot be. A pin that cannot raises `RefusedPinError`.
+    `last_verse` goes through the tune again with other harmony; a `descant` is a fifth voice on top, the last time.
     """
     if settings.model != "dummy" and not registry.is_pretrained(settings.model):
         raise FugueError(f"{settings.model} cannot write three voices to a line; the bach model can")
-    canvas = harmonising_canvas(replace(melody, key=key or melody.key), voice)
-    _anchor_key(canvas, voice, overridden=key is not None and key != melody.key)
-    if registry.is_pretrained(settings.model) and settings.mode == "steered" and canvas.free.any():
-        canvas.detours = _detours(canvas, voice, settings, best)
-    setting = fill(canvas, replace(settings, polish=2) if best else settings, progress)
-    return with_fermatas(_restruck(setting, voice), {note.end for note in setting.notes if note.fermata})
+    if style not in STYLES:
+        raise FugueError(f"there is no style called {style!r}; use {' or '.join(STYLES)}")
+    task = harmonising_task(melody, voice, key, pins, last_verse)
+    if not task.canvas.free.any():
+        return task.given
+    if style == "plain":
+        grid = _plain(task, settings, best)
+    elif settings.model == "dummy":
+        grid = Grid.of(fill(task.canvas, settings, progress), task.canvas.grid.step)
+    else:
+        grid = _chorale(task, settings, best, kept, progress)
+    setting = replace(task.finish(grid), remarks=(*task.given.remarks, *_unmet(task, grid)))
+    return _with_descant(setting, task, settings) if descant else setting
 
 
-def given_line(melody: Score, voice: int = 0) -> tuple[Note, ...]:
-    """Of a piece in four voices, that voice; of any other, its lowest line for the bass and else its highest."""
-    if not 0 <= voice <= BASS:
-        raise FugueError(f"the given line must be one of the four voices, not voice {voice + 1}")
-    lines = [line for line in melody.voices if line]
-    if not lines:
-        raise FugueError("the melody has no notes")
-    return lines[voice if len(lines) == 4 else -1 if voice == BASS else 0]
+def harmonising_task(
+    melody: Score, voice: int = 0, key: Key | None = None, pins: Sequence[Pin] = (), last_verse: bool = False
+) -> Task:
+    given = given_parts(replace(melody, key=key or melody.key), voice)
+    if not key and voice != BASS and (heard := heard_key(given.voices[voice], given.key)) != given.key:
+        given = replace(given, key=heard, remarks=(*given.remarks, f"The tune is heard in {heard}."))
+    indices, count = phrase_ends(given, given.voices[voice]), len(given.voices[voice])
+    given, lag = with_last_verse(given, voice) if last_verse else (given, Fraction(0))
+    ends = [given.voices[voice][index + turn * count] for turn in range(1 + last_verse) for index in indices]
+    canvas, fixed = frame.choir_canvas(given, voice, ends), read_pins(given, voice, pins, ends)
+    frame.close_in(canvas, given.key, voice, ends[len(indices) - 1 :: len(indices)], key not in (None, melody.key))
+    frame.set_keys(canvas, fixed.keys)
+    demands = [*from_symbols(given), *(from_figures(given) if given.figures else ()), *fixed.demands]
+    for demand in demands:
+        frame.impose(canvas, demand)
+    return Task(given, voice, canvas, demands, lag)
 
 
-def harmonising_canvas(melody: Score, voice: int) -> Canvas:
-    line = given_line(melody, voice)
-    if not any(note.words for note in line):  # It takes the words of a voice that is left out.
-        line = tuple(with_words(line, next(filter(None, map(sung, melody.voices)), [])))
-    given = replace(melody, names=()).with_voices(line if part == voice else () for part in range(4))
-    canvas = Canvas.of(given, line[0].start, given.end, [part for part in range(4) if part != voice])
-    canvas.style, canvas.closes, canvas.ranges = "chorale", True, _ranges(line, voice)
-    canvas.fermatas = phrase_fermatas(canvas)
-    canvas.allowed[..., SILENCE] = False
-    canvas.density[:] = _density(canvas)
-    for note, sequel in zip(line, [*(later.start for later in line[1:]), given.end], strict=True):
-        beat = given.bar_at(note.start).metre.beat
-        rest = sequel - note.end
-        if rest >= beat:
-            canvas.free[canvas.at(note.end) : canvas.at(sequel)] = False
-        if note.fermata or note is line[-1] or min(rest, note.length) >= beat:
-            _come_to_rest(canvas, note, beat)
-    return canvas
+def _plain(task: Task, settings: Settings, best: bool) -> Grid:
+    hymn = PlainHymn(task.canvas, None if best else settings.seed, settings.power or 1)
+    grid = hymn.write()
+    if task.lag:
+        _avoid_first_verse(task, grid, FRESH["plain"])
+        grid = hymn.write()
+    return mending.mend(
+        task.canvas, grid, task.finish, lambda *_: hymn.write(), PATIENCE["bound" if task.demands else "free"]
+    )
 
 
-def phrase_fermatas(canvas: Canvas) -> np.ndarray | None:
-    """The steps under a fermata; None unless those mark the phrases, and not just the last chord."""
-    from fugue.models.bach.cues import under_fermatas
-
-    held = under_fermatas(canvas.score, canvas.grid)
-    return held if held[: -int(canvas.grid.bar[-1])].any() else None
-
-
-def _detours(canvas: Canvas, voice: int, settings: Settings, best: bool) -> np.ndarray:
-    """Keep the beats near what the whole tune suggests. The best guess insists on the bass, and on its quavers too."""
-    from fugue.models.bach import BachModel
-    from fugue.models.bach.outline import outline
-
-    grid, weights = canvas.grid, BachModel.load(registry.weights_path(settings.model)).weights
-    pull = np.outer(grid.position % grid.beat == 0, OUTLINE_PULL)
-    if best:
-        pull[:, -1] = (grid.position % (grid.step.denominator // 2) == 0) * np.where(pull[:, -1], 3.5, 1.5)
-    return pull[..., None] * outline(weights, grid, voice, canvas.fermatas).clip(max=5)
+def _chorale(task: Task, settings: Settings, best: bool, kept: Kept | None, progress: Progress | None) -> Grid:
+    canvas, settings = task.canvas, replace(settings, polish=2) if best else settings
+    if settings.mode != "steered":
+        return Chorale(canvas, settings).write(progress)
+    canvas.discourage(..., outline_detours(canvas, task.voice, settings, best))
+    writer, steps = Chorale(canvas, settings), np.arange(len(canvas.grid))
+    if kept:
+        grid = Grid.of(replace(kept.setting, voices=kept.setting.voices[-4:]), canvas.grid.step)
+        grid = writer.rewrite(grid, (canvas.at(kept.start) <= steps) & (steps < canvas.at(kept.end)))
+    else:
+        grid = writer.write(progress)
+    if task.lag and not kept:
+        grid = writer.rewrite(grid, _avoid_first_verse(task, grid, FRESH["chorale"]))
+    patience = PATIENCE["quick" if not settings.polish else "bound" if task.demands else "free"]
+    return mending.mend(canvas, grid, task.finish, writer.rewrite, patience)
 
 
-def _come_to_rest(canvas: Canvas, note: Note, beat: Fraction) -> None:
-    """A held triad in root position. Under a long note, the other voices may take half of it to get there."""
-    start = note.start if note.fermata else note.start + note.length // (2 * beat) * beat
-    first, stop = canvas.at(start), min(canvas.at(note.end), len(canvas.grid))
-    if first < stop:
-        canvas.repose[first:stop], canvas.attack[first + 1 : stop] = True, MUST_HOLD
-        if note.fermata:
-            canvas.attack[first], canvas.attack[stop : stop + 1] = MUST_STRIKE, MUST_STRIKE
+def _avoid_first_verse(task: Task, grid: Grid, cost: float) -> np.ndarray:
+    """Make its bass costly on the last verse's strong beats, other than at cadences. Returns that verse's steps."""
+    canvas, lag = task.canvas, task.canvas.at(task.lag)
+    again = np.arange(len(grid)) >= lag + canvas.free.any(axis=1).argmax()
+    closing = canvas.repose | np.roll(canvas.repose, -int(grid.pulse[0]))
+    steps = np.flatnonzero(again & (grid.stress > 2) & ~closing)
+    part = BASS if canvas.free[:, BASS].any() else 0
+    canvas.discourage((steps, part, grid.pitch[steps - lag, part] % 12), cost)
+    return again
 
 
-def _anchor_key(canvas: Canvas, voice: int, overridden: bool) -> None:
-    """A tune that ends on its tonic ends on that chord. A key that the user insists on begins and ends there too."""
-    key, tune = canvas.score.key, canvas.grid.pitch[:, voice]
-    fitting = (0, 3 if key.minor else 4, 7) if overridden else (0,)
-    first, last = np.argmax(tune != REST), np.flatnonzero(canvas.attack[:, 0] != MUST_HOLD)[-1]
-    for steps in [slice(first, first + 1)] * overridden + [slice(last, None)]:
-        if (tune[steps][0] - key.tonic) % 12 in fitting:
-            canvas.allowed[steps, BASS] = only([key.tonic])
+def _unmet(task: Task, grid: Grid) -> list[str]:
+    """Remarks on the chord symbols and figures that had to give way. A pin that did is refused."""
+    canvas, missed = task.canvas, []
+    steps = [flaw.first for flaw in mending.breaches(canvas, grid)]
+    for demand in reversed(task.demands):
+        inside = [step for step in steps if canvas.at(demand.start) <= step < canvas.at(demand.end)]
+        steps = [step for step in steps if step not in inside]
+        if inside and demand.pin:
+            reason = "the voices cannot reach it within their ranges and without parallels"
+            raise RefusedPinError(demand.pin, place_in(task.given, demand.pin.start), reason)
+        missed += [f"{demand.name} at {place_in(task.given, demand.start)}"] * bool(inside)
+    return [f"These could not be followed without parallels: {'; '.join(missed[::-1][:12])}."] * bool(missed)
 
 
-def _density(canvas: Canvas) -> float:
-    """The written voices keep to the beat, however the tune runs, but a slow tune slows them."""
-    grid = canvas.grid
-    own = max(int(grid.onset.sum()), 1) / max((grid.pitch != REST).sum(), 1)
-    in_threes = grid.beat[-1] * grid.step % 1 != 0
-    return min(NOTES_A_BEAT * (1.5 if in_threes else 1) / grid.beat[-1] / own, 1.6)
+def _with_descant(setting: Score, task: Task, settings: Settings) -> Score:
+    canvas = descant_canvas(setting, task.canvas, task.given.voices[task.voice][0].start + task.lag)
+    writer = Chorale(canvas, replace(settings, model="bach") if settings.model == "dummy" else settings)
 
+    def finish(grid: Grid) -> Score:
+        return as_sung(replace(canvas.written(grid), key=setting.key), task.voice + 1)
 
-def _ranges(line: tuple[Note, ...], voice: int) -> tuple[tuple[int, int], ...]:
-    """The choir's, except that voices make way for a given line that lies far into theirs."""
-    middle = int(np.median([note.pitch for note in line]))
-    low, high = RANGES[voice]
-    down, up = min(max(low + 2 - middle, 0), 14), min(max(middle - high + 4, 0), 12)
-    below = [(bottom - down * (BASS - part + 1) // 3, top) for part, (bottom, top) in enumerate(RANGES)]
-    above = [(bottom, top + up * (part + 1) // 3) for part, (bottom, top) in enumerate(RANGES)]
-    return tuple(above[: voice + 1] + below[voice + 1 :])
-
-
-def _restruck(setting: Score, voice: int) -> Score:
-    """Singers take the new bar's syllable with the tune, unless they are holding a suspension."""
-    downbeats = sorted({note.start for note in setting.voices[voice]} & {bar.start for bar in setting.bars})
-
-    def pieces(note: Note) -> Iterator[Note]:
-        inside = downbeats[bisect_right(downbeats, note.start) : bisect_left(downbeats, note.end)] if note.new else []
-        cuts = [time for time in inside if not _is_suspended(grid.pitch[time // grid.step], note.pitch)]
-        return (note._replace(start=a, length=b - a) for a, b in pairwise([note.start, *cuts, note.end]))
-
-    grid = Grid.of(setting)
-    return setting.with_voices([piece for note in line for piece in pieces(note)] for line in setting.voices)
-
-
-def _is_suspended(chord: np.ndarray, pitch: int) -> bool:
-    return bool(np.isin((chord[chord != REST] - pitch) % 12, (1, 2, 10, 11)).any())
+    return finish(mending.mend(canvas, writer.write(), finish, writer.rewrite, PATIENCE["bound"]))

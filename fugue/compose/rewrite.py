@@ -6,7 +6,6 @@ from fractions import Fraction
 import numpy as np
 
 from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only, with_fermatas
-from fugue.compose.harmonise import phrase_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -80,12 +79,20 @@ def _follow_original(canvas: Canvas, original: Grid, score: Score) -> None:
     if grid.onset.any():
         canvas.density[:] = np.clip(original.onset[replaced].mean() / grid.onset[grid.pitch != REST].mean(), 0.5, 2)
     if grid.voices == 4 and sounding[sounding.any(axis=1)].mean() > 0.98:
-        canvas.style, canvas.fermatas = "chorale", phrase_fermatas(canvas)
+        canvas.style, canvas.fermatas = "chorale", _phrase_fermatas(canvas)
     for end in {canvas.at(note.end) for note in score.notes if note.fermata} | {canvas.at(score.end)}:
         if end <= len(grid):
             _keep_chord(canvas, original, end)
     on_tonic = original.pitch[-1, -1] % 12 == score.key.tonic and sounding[-1].all()
     canvas.closes = bool(on_tonic and len(grid) == canvas.at(score.end))
+
+
+def _phrase_fermatas(canvas: Canvas) -> np.ndarray | None:
+    """The steps under a fermata; None unless those mark the phrases, and not just the last chord."""
+    from fugue.models.bach.cues import under_fermatas
+
+    held = under_fermatas(canvas.score, canvas.grid)
+    return held if held[: -int(canvas.grid.bar[-1])].any() else None
 
 
 def _keep_chord(canvas: Canvas, original: Grid, end: int) -> None:
@@ -94,4 +101,4 @@ def _keep_chord(canvas: Canvas, original: Grid, end: int) -> None:
     if chord.all():
         canvas.allowed[first:end] = only(chord % 12)
         canvas.allowed[first:end, -1] = only([chord[-1] % 12])
-        canvas.attack[first + 1 : end] = MUST_HOLD
+        canvas.attack[first + 1 : end], canvas.attack[end : end + 1] = MUST_HOLD, MUST_STRIKE

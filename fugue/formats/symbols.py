@@ -31,6 +31,13 @@ def parse_chord(text: str, start: Fraction) -> ChordSymbol | None:
     return found and ChordSymbol(start, found[1], found[2].strip(), (found[3] or "").capitalize())
 
 
+def parse_figures(text: str) -> tuple[str, ...] | None:
+    """Such as "6", "6 4", "64", "7/#" or "6+"."""
+    text = text.replace("♯", "#").replace("♭", "b").replace("♮", "n")
+    stack = re.findall(r"[#bn]?(?:1[0-3]|[2-9])\+?|[#bn]", text)
+    return tuple(stack) if stack and len(stack) <= 4 and "".join(stack) == re.sub(r"[\s/,]", "", text) else None
+
+
 def place_of(name: str) -> int:
     """Of a name such as Bb, on the line of fifths."""
     return LETTERS_BY_FIFTHS.index(name[0]) - 1 + 7 * (name.count("#") - name.count("b"))

@@ -13,7 +13,7 @@ import numpy as np
 from fugue.analysis.harmony import find_harmony
 from fugue.compose.canvas import Canvas
 from fugue.compose.continuation import continuation_canvas, continue_piece
-from fugue.compose.harmonise import harmonise, harmonising_canvas
+from fugue.compose.harmonise import harmonise, harmonising_task
 from fugue.compose.search.manner import Manner
 from fugue.compose.settings import Settings
 from fugue.grid import Grid
@@ -34,7 +34,7 @@ class Task(NamedTuple):
 
     def canvas(self) -> Canvas:
         if self.from_bar is None:
-            return harmonising_canvas(self.piece, 0)
+            return harmonising_task(self.piece).canvas
         return continuation_canvas(self.piece, bars=self.bars, from_bar=self.from_bar)
 
     def written(self, settings: Settings) -> Score:

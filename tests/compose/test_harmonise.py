@@ -2,7 +2,8 @@ import pytest
 
 from fugue import formats
 from fugue.analysis.faults import parallels
-from fugue.compose.harmonise import RANGES, harmonise
+from fugue.compose.choir.options import RANGES
+from fugue.compose.harmonise import harmonise
 from fugue.compose.rewrite import rewrite
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError

@@ -57,6 +57,17 @@ class Search:
         self.width = max(min(by_polish(tuning.VERSIONS, settings), MOST_CELLS // canvas.free.size), 1)
         self.critic, self.told = _critic(canvas, settings, self.width), 0.0
 
+    def fill(self, canvas: Canvas, progress: Progress | None = None) -> Grid:
+        """The canvas's grid with its free cells filled."""
+        cells, steps = cells_of(canvas.grid), np.flatnonzero(canvas.free.any(axis=1))
+        first, stop = steps[0], min(steps[-1] + 1 + int(canvas.grid.bar[steps[-1]]), len(cells))  # With the join.
+
+        def report(music: np.ndarray) -> None:
+            self.tell(progress, (len(music) - first) / (stop - first), music)
+
+        cells[:stop] = self.write(canvas, cells[:first].copy(), stop, report).music
+        return self.grid(cells)
+
     def write(self, canvas: Canvas, music: np.ndarray, stop: int, report: Callable[[np.ndarray], None]) -> Version:
         """The best version that goes on from `music` up to step `stop`. `report` gets the best so far at each bar."""
         barlines = np.union1d(np.flatnonzero(canvas.grid.position[:stop] == 0), [len(music), stop])
@@ -121,14 +132,7 @@ class Search:
 
 
 def search(canvas: Canvas, settings: Settings, progress: Progress | None = None) -> Grid:
-    """The canvas's grid with its free cells filled, as far as they go."""
-    searcher, last = Search(canvas, settings), np.flatnonzero(canvas.free.any(axis=1))[-1]
-    opening, stop = searcher.opening(), min(last + 1 + int(canvas.grid.bar[last]), len(canvas.grid))  # With the join.
-
-    def report(music: np.ndarray) -> None:
-        searcher.tell(progress, (len(music) - len(opening)) / (stop - len(opening)), music)
-
-    return searcher.grid(searcher.write(canvas, opening, stop, report).music)
+    return Search(canvas, settings).fill(canvas, progress)
 
 
 def by_polish(counts: tuple[int, int, int], settings: Settings) -> int:

@@ -6,7 +6,8 @@ from typing import Any, Self, get_args
 import streamlit as st
 
 from fugue.compose.canvas import Progress
-from fugue.compose.harmonise import given_line, harmonise
+from fugue.compose.choir.tune import given_line
+from fugue.compose.harmonise import harmonise
 from fugue.compose.settings import Settings
 from fugue.formats import library
 from fugue.formats.summary import summary
