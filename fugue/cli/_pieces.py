@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fugue import formats
+from fugue.cli import _playing
 from fugue.errors import FugueError
 from fugue.formats.edition import HARMONY, LAYOUTS, PAPERS, Edition
 from fugue.score import Score
@@ -36,7 +37,7 @@ def add_corrections(parser: ArgumentParser, *, has_voices: bool = False) -> None
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=", ".join(formats.WRITERS))
     add_edition(parser)
-    parser.add_argument("--sound", type=_sound, help="organ (the default), harpsichord, piano, strings or flutes")
+    _playing.add_options(parser)
 
 
 def add_edition(parser: ArgumentParser) -> None:
@@ -84,7 +85,7 @@ def corrected(options: Namespace, score: Score) -> Score:
 
 def save(options: Namespace, score: Score, path: Path, bars: tuple[int, int] | None = None) -> None:
     look = {field.name: getattr(options, field.name) for field in fields(Edition)}
-    formats.save(score, path, bars=bars, sound=options.sound, **look)
+    formats.save(score, path, bars=bars, sound=_playing.chosen(options), **look)
     options.remarks += formats.losses(score, path.suffix)
 
 
@@ -98,11 +99,3 @@ def _edition(name: str) -> Callable[[str], Any]:
             raise ArgumentTypeError(error) from error
 
     return read
-
-
-def _sound(name: str) -> str:
-    from fugue.formats.audio import TIMBRES
-
-    if name not in TIMBRES:
-        raise ArgumentTypeError(f"there is no sound called {name!r}; use one of {', '.join(TIMBRES)}")
-    return name

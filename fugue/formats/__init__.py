@@ -23,6 +23,8 @@ from fugue.storage import atomic, check_outputs
 if TYPE_CHECKING:
     from pretty_midi import PrettyMIDI
 
+    from fugue.sound.playing import Playing
+
 READERS = {
     **dict.fromkeys((".mid", ".midi", ".kar"), "midi"),
     **dict.fromkeys((".musicxml", ".xml", ".mxl"), "musicxml"),
@@ -81,7 +83,7 @@ def encode(
     suffix: str,
     *,
     bars: tuple[int, int] | None = None,
-    sound: str | None = None,
+    sound: str | Playing | None = None,
     **look: Any,
 ) -> bytes:
     """The contents of a file with this suffix. `look` has the fields of `Edition`, such as `layout` or `plain`.
@@ -92,6 +94,8 @@ def encode(
     write, edition = getattr(import_module(f"{__name__}.{module}"), function), Edition(**look)
     if module in ("musicxml", "printing"):
         return write(score, bars and check_bars(score, bars), edition)
+    if module == "audio":
+        return write(score, bars and check_bars(score, bars), sound, edition.voice(score))
     if (alone := edition.voice(score)) is not None:
         score = replace(score, voices=tuple(notes * (voice == alone) for voice, notes in enumerate(score.voices)))
     score = edition.credited(excerpt(score, bars) if bars else score)

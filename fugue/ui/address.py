@@ -10,9 +10,10 @@ from fugue.project import Project
 from fugue.project.document import Document
 from fugue.project.starting import blank
 from fugue.project.value import KINDS
+from fugue.sound.playing import CHOICES
 from fugue.ui import links, messages, session, state
 
-BROWSERS_OWN = ("sound", "view", "staves", "harmony")  # static/address.js reads and writes these.
+BROWSERS_OWN = (*CHOICES, "view", "staves", "harmony")  # static/address.js reads and writes these.
 
 
 @dataclass

@@ -94,7 +94,7 @@ def _files(player: str, every: Bars, offered: Bars) -> None:
     _edition(player, bars=bars, edition=True)
     st.caption("The same bars as the player sounds them, with its instrument, mutes and solos; or as pitches:")
     text = f"A sound file lasts at most {limits.MAX_AUDIO_MINUTES} minutes."
-    sounds = [file(kind, f".{kind.lower()}", text, bars=bars) | {"asHeard": True} for kind in ("MP3", "OGG", "WAV")]
+    sounds = [file(kind, f".{kind.lower()}", text, bars=bars) for kind in ("MP3", "OGG", "WAV")]
     text = "A row for each sixteenth, a column for each voice."
     buttons(player, [*sounds, file("Table", ".txt", text, bars=bars)])
 

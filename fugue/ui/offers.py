@@ -20,6 +20,7 @@ from fugue.formats.edition import EACH_PART, Edition
 from fugue.formats.engraving import engrave
 from fugue.formats.excerpt import all_bars, new_bars
 from fugue.score import Score
+from fugue.sound.playing import Playing
 from fugue.ui import session, state
 
 Bars = tuple[int, int]
@@ -51,6 +52,11 @@ def offer(name: str, score: Score) -> str:
     return f"/studio/music/{token}"
 
 
+def offered_score(request: Request) -> Score | None:
+    offered = _offered.get(request.path_params["token"])
+    return offered.score if offered else None
+
+
 def serve_sheets(request: Request) -> Response:
     offered, query = _offered.get(request.path_params["token"]), request.query_params
     if offered is None:
@@ -71,8 +77,7 @@ def serve_file(request: Request) -> Response:
     try:
         score, edition = offered.score, _edition(offered.edition, query)
         bars, suffix = _bars(score, query), formats.check_suffix(query["suffix"])
-        options = asdict(edition) | {"sound": query.get("sound")}
-        data = formats.encode(_without(score, query.get("silent", "")), suffix, bars=bars, **options)
+        data = formats.encode(score, suffix, bars=bars, sound=Playing.parse(query), **asdict(edition))
     except (KeyError, ValueError) as error:
         return JSONResponse({"error": str(error)}, 400)
     name = quote(file_name(_title(score, edition), suffix, bars if bars != all_bars(score) else None))
@@ -106,10 +111,3 @@ def _bars(score: Score, query: Mapping[str, str]) -> Bars | None:
         return None
     first, last = map(int, query["bars"].split(","))
     return first, min(last, all_bars(score)[1])
-
-
-def _without(score: Score, silent: str) -> Score:
-    voices = tuple(() if str(voice) in silent.split(",") else notes for voice, notes in enumerate(score.voices))
-    if not any(voices):
-        raise FugueError("every voice is muted or empty")
-    return replace(score, voices=voices)

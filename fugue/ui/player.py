@@ -9,12 +9,13 @@ from fractions import Fraction
 from secrets import token_hex
 from typing import Any, Literal, NamedTuple
 
-from fugue.formats.audio import TIMBRES
 from fugue.formats.edition import HARMONY, LAYOUTS
 from fugue.formats.excerpt import all_bars, new_bars
 from fugue.score import Score
+from fugue.sound.timing import clock_of
 from fugue.ui import offers, session, widgets
 from fugue.ui.components import component, feed, feeds
+from fugue.ui.listening import ON_OFFER
 from fugue.ui.theme import PALETTE
 
 NoteAddress = tuple[int, int]  # The voice, and the index in `score.voices[voice]`.
@@ -170,10 +171,10 @@ def _music(
         "bars": [(bar.number, float(bar.start), float(bar.end)) for bar in shown],
         "opening": float(opening),
         "start": float(opening if start is None else start),
-        "tempos": [(float(tempo.start), tempo.quarters_per_minute) for tempo in score.tempos],
+        "clock": clock_of(score).points,
         "voices": score.voice_names,
         "palette": PALETTE,
-        "timbres": {name: timbre._asdict() for name, timbre in TIMBRES.items()},
+        "choices": ON_OFFER,
         "layouts": LAYOUTS,
         "harmonies": HARMONY,
         "groups": [

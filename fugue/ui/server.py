@@ -26,6 +26,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from fugue.errors import FugueError
 from fugue.ui import shell
 from fugue.ui.components import STATIC, STATIC_URL
+from fugue.ui.listening import serve_performance, serve_place, serve_tone
 from fugue.ui.offers import serve_file, serve_sheets
 from fugue.ui.owners import Owners
 
@@ -138,6 +139,9 @@ MIDDLEWARE = [Middleware(Gate), Middleware(Owners)]
 ROUTES = [
     Route("/studio/music/{token}/sheets", serve_sheets),
     Route("/studio/music/{token}/file", serve_file),
+    Route("/studio/music/{token}/performance", serve_performance),
+    Route("/studio/sound/tone", serve_tone),
+    Route("/studio/sound/place", serve_place),
     Route(f"{STATIC_URL}/plotly.js", _serve_plotly),
     Mount(STATIC_URL, StaticFiles(directory=STATIC)),
 ]

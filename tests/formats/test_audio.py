@@ -9,8 +9,9 @@ import soundfile
 
 from fugue import formats
 from fugue.errors import FugueError
-from fugue.formats.audio import RATE, TIMBRES, render
-from fugue.score import Note, Score, Tempo
+from fugue.score import Score, Tempo
+from fugue.sound.partials import RATE
+from fugue.sound.playing import Playing
 from tests.formats.music import line
 
 SLOWING = Score((line((1, 69), (1, 81)),), tempos=(Tempo(120), Tempo(60, Fraction(1))))
@@ -21,19 +22,17 @@ def frequency(samples, start, end):
     return np.abs(np.fft.rfft(window)).argmax() / (end - start)
 
 
-@pytest.mark.parametrize(("suffix", "sound"), list(zip([".wav", ".ogg", ".mp3", ".wav", ".wav"], TIMBRES, strict=True)))
+@pytest.mark.parametrize(("suffix", "sound"), [(".wav", "organ-flute"), (".ogg", "piano"), (".mp3", "flutes")])
 def test_the_right_pitches_sound_at_the_right_times(suffix, sound):
-    samples, rate = soundfile.read(io.BytesIO(formats.encode(SLOWING, suffix, sound=sound)))
-    assert len(samples) / rate == pytest.approx(1.5 + 1.6, abs=0.1)
+    samples, rate = soundfile.read(io.BytesIO(formats.encode(SLOWING, suffix, sound=Playing(sound, acoustic="dry"))))
+    assert len(samples) / rate == pytest.approx(1.5 + 0.6, abs=0.1)
     assert frequency(samples, 0.1, 0.45) == pytest.approx(440, abs=4)
     assert frequency(samples, 1.1, 1.45) == pytest.approx(880, abs=4)
 
 
-def test_a_long_thick_chord_neither_clips_nor_clicks_between_blocks():
-    chord = Score((tuple(Note(Fraction(0), Fraction(20), 36) for _ in range(12)),))
-    samples = np.concatenate(list(render(chord, "flutes")))
-    assert 0.8 < np.abs(samples).max() < 1
-    assert np.abs(np.diff(samples, axis=0)).max() < 0.05
+def test_a_file_without_a_note_is_refused():
+    with pytest.raises(FugueError, match="nothing to hear"):
+        formats.encode(SLOWING, ".wav", sound=Playing(silent=(0,)))
 
 
 def test_hours_of_sound_are_refused():

@@ -39,7 +39,7 @@ def test_a_link_is_the_music_as_it_was_and_its_receiver_works_on_a_copy(open_tab
 
     receiver = open_tab(link, stranger=True)
     assert receiver.heard("compose") == sent != later
-    assert receiver.player("compose", "[player.viewName, player.sounds.selectedIndex]") == ["score", 1]
+    assert receiver.player("compose", "[player.viewName, player.panel.lists.sound.selectedIndex]") == ["score", 1]
     receiver.slide("Harmony", 0.1).upload(*file("x04"))
     assert receiver.my_work() == [formats.read(*file("x04")[::-1]).title, chorale]
     assert (title(sender.reload()), sender.heard("compose")) == (chorale, later)

@@ -8,21 +8,21 @@ from math import lcm
 import mido
 import pretty_midi
 
-from fugue.formats.audio import timbre_of
 from fugue.formats.midi.texts import lyrics_of, own_texts
 from fugue.score import Key, Score, place_name
+from fugue.sound.playing import SOUNDS, Playing
 
 VELOCITY = 80
 FIRST_BAR, NEW_MUSIC = "Bar 1", "New music"
 HEADER = 14  # Bytes before the first track.
 
 
-def write(score: Score, sound: str | None = None) -> bytes:
+def write(score: Score, sound: str | Playing | None = None) -> bytes:
     """pretty_midi writes the voices. Its first track has no title, marker or change of tempo, so ours replaces it."""
     ticks = lcm(480, *{time.denominator for note in score.notes for time in note[:2]})
     ticks = ticks if ticks < 2**15 else 20160
     voices, conductor = BytesIO(), BytesIO()
-    _voices(score, ticks, timbre_of(sound).program).write(voices)
+    _voices(score, ticks, SOUNDS[Playing.of(sound).sound].program).write(voices)
     mido.MidiFile(tracks=[_conductor(score, ticks)]).save(file=conductor)
     data = voices.getvalue()
     second_track = HEADER + 8 + int.from_bytes(data[HEADER + 4 : HEADER + 8])

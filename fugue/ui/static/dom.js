@@ -3,6 +3,13 @@
 export const app = () => document.querySelector("[data-testid=stApp]");
 export const isConnected = () => app().dataset.testConnectionState === "CONNECTED";
 
+/** Fetch from the studio, or throw an error that says why not. */
+export async function ask(address) {
+  const response = await fetch(address).catch(() => Promise.reject(new Error("the studio does not answer")));
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -35,6 +42,7 @@ const ICONS = {
   download: "M5 20h14v-2H5zM11 4v8.2L8.4 9.6 7 11l5 5 5-5-1.4-1.4-2.6 2.6V4z",
   print: "M19 8H5a3 3 0 0 0-3 3v6h4v4h12v-4h4v-6a3 3 0 0 0-3-3m-3 11H8v-5h8zM6 3v4h12V3z",
   enlarge: "M7 14H5v5h5v-2H7zM5 10h2V7h3V5H5zm12 7h-3v2h5v-5h-2zM14 5v2h3v3h2V5z",
+  tune: "M3 17v2h6v-2zM3 5v2h10V5zm10 16v-2h8v-2h-8v-2h-2v6zM7 9v2H3v2h4v2h2V9zm14 4v-2H11v2zm-6-4h2V7h4V5h-4V3h-2z",
   minus: "M19 13H5v-2h14z",
 };
 

@@ -1,6 +1,6 @@
 // Buttons that download or print what a player holds. They fetch it from the player's own address.
 
-import { element, icon } from "./dom.js";
+import { ask, element, icon } from "./dom.js";
 import { players } from "./player.js";
 
 const rows = new WeakMap();
@@ -24,19 +24,17 @@ async function take(player, file, button, message) {
   [button.ariaBusy, message.textContent] = [true, ""];
   try {
     const response = await fetchFile(player, file);
-    if (!response.ok) throw new Error((await response.json()).error);
     if (file.prints) print(await response.text());
     else save(await response.blob(), response.headers.get("content-disposition").split("''")[1]);
   } catch (error) {
-    message.textContent = `No file was made: ${error instanceof TypeError ? "the studio does not answer" : error.message}.`;
+    message.textContent = `No file was made: ${error.message}.`;
   }
   button.ariaBusy = false;
 }
 
-async function fetchFile(player, { query, asHeard }) {
+async function fetchFile(player, { query }) {
   await player.caughtUp();
-  const silent = asHeard ? [...player.transport.silent] : [];
-  return fetch(`${player.data.address}/file?${new URLSearchParams({ ...query, harmony: player.views.score.harmony.value, sound: player.sound, silent })}`);
+  return ask(`${player.data.address}/file?${new URLSearchParams({ ...query, harmony: player.views.score.harmony.value, ...player.manner })}`);
 }
 
 function save(blob, name) {

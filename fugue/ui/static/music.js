@@ -1,6 +1,6 @@
 // What a player is given, unpacked for drawing and playing.
 
-import { Clock } from "./sound.js";
+import { Clock } from "./clock.js";
 
 const [NEW, LOCKED] = [1, 2];
 const UNGROUPED = "#8b8f98";
@@ -15,7 +15,9 @@ export class Music {
     this.start = data.opening;
     this.cursor = data.start;
     this.end = this.bars.at(-1).end;
-    this.clock = new Clock(data.tempos);
+    this.clock = new Clock(data.clock);
+    this.address = data.address;
+    [this.isStreaming, this.isProvisional] = [data.streaming, data.provisional];
     this.notes = data.notes.map(unpack).sort((a, b) => a.start - b.start);
     this.byId = new Map(this.notes.map((note) => [note.id, note]));
     this.firstNew = this.notes.find((note) => note.isNew);
@@ -49,7 +51,6 @@ export class Music {
 function unpack([voice, index, start, length, pitch, flags]) {
   return {
     id: noteId([voice, index]),
-    sound: `${voice} ${start} ${length} ${pitch}`, // The same in every take that has this note.
     voice,
     index,
     start,

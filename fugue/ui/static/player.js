@@ -1,11 +1,13 @@
 // The player. Each lives here under its name, so that it plays on while Streamlit redraws the page around it.
 
 import * as address from "./address.js";
-import { button, choice, element, icon, isConnected, offer, swatch } from "./dom.js";
+import { button, element, icon, isConnected, offer, swatch } from "./dom.js";
 import { Music, noteId } from "./music.js";
+import { Panel, learn, playing as chosen } from "./playing.js";
 import { Roll } from "./roll.js";
 import { Sheet } from "./sheet.js";
-import { Transport, level } from "./sound.js";
+import { level, meter } from "./speakers.js";
+import { Transport } from "./transport.js";
 
 const FRAME_MS = 33; // Smooth enough for a cursor, and kind to a battery.
 const MARK_MARGIN = 1; // Quarter notes heard before and after a marked place.
@@ -15,7 +17,7 @@ let latest; // The one that the space bar plays.
 let wished = address.arrival; // By the link, for the first main player.
 let isTabbing = false; // Whoever moves by the keyboard presses buttons with the space bar.
 
-window.fugueStudio = { players, level }; // For tests, and for the curious.
+window.fugueStudio = { players, level, meter }; // For tests, and for the curious.
 
 export default function mount({ data, parentElement, setTriggerValue, setStateValue }) {
   if (!players.has(data.name)) players.set(data.name, new Player());
@@ -46,17 +48,20 @@ class Player {
   waiting = [];
 
   constructor() {
-    this.transport = new Transport(() => this.#refresh(), () => this.root.isConnected);
+    const tell = (text) => (this.hint.textContent = text);
+    this.transport = new Transport(() => this.#refresh(), () => this.root.isConnected, tell);
+    this.panel = new Panel(() => this.transport.renew(), tell);
     this.views = { roll: new Roll(this), score: new Sheet(this) };
-    this.root = element("div", { className: "fs-player" }, this.#toolbar(), this.#window(), this.#footer());
+    this.root = element("div", { className: "fs-player" }, this.#toolbar(), this.#window(), this.#footer(), this.panel.root);
   }
 
   get accent() {
     return getComputedStyle(this.root).getPropertyValue("--st-primary-color") || "#5f80dd";
   }
 
-  get sound() {
-    return this.sounds.value;
+  /** What a file needs to know in order to sound as this player does. */
+  get manner() {
+    return { ...chosen, silent: [...this.transport.silent] };
   }
 
   /** The selected bars, as times. */
@@ -118,7 +123,8 @@ class Player {
     this.music = new Music(data);
     this.root.classList.toggle("fs-compact", Boolean(data.compact));
     this.badge.textContent = data.badge;
-    this.#listSounds(data);
+    learn(data.choices);
+    this.panel.join();
     this.#listGroups();
     this.transport.load(this.music);
     this.transport.stretch = this.stretch;
@@ -200,12 +206,11 @@ class Player {
     this.groupList = element("span", { className: "fs-groups" });
     this.hint = element("span", { className: "fs-hint" });
     this.clear = button("Clear the selection", () => this.#setSelection(null), "fs-clear");
-    this.sounds = choice("Sound", (name) => this.#chooseSound(name));
     const zoom = [
       button("Zoom out", () => this.view.zoomBy(1 / 1.5), "fs-icon", icon("minus")),
       button("Zoom in", () => this.view.zoomBy(1.5), "fs-icon", icon("plus")),
     ];
-    const tools = element("span", { className: "fs-tools" }, this.clear, this.views.score.tools, this.sounds, ...zoom);
+    const tools = element("span", { className: "fs-tools" }, this.clear, this.views.score.tools, this.panel.lists.sound, this.panel.opener, ...zoom);
     return element("div", { className: "fs-footer" }, this.voiceList, this.groupList, this.hint, tools);
   }
 
@@ -227,24 +232,6 @@ class Player {
     this.groupList.replaceChildren(...items);
     this.root.classList.toggle("fs-grouped", items.length > 0);
     this.hint.textContent = "";
-  }
-
-  #listSounds({ timbres }) {
-    if (this.sounds.length) return;
-    this.timbres = timbres;
-    this.sounds.append(...Object.keys(timbres).map((name) => new Option(name[0].toUpperCase() + name.slice(1), name)));
-    const other = [...players.values()].find((player) => player !== this && player.timbres);
-    this.#setSound(other?.sound ?? (Object.hasOwn(timbres, address.arrival.sound) ? address.arrival.sound : this.sound));
-  }
-
-  #chooseSound(name) {
-    for (const player of players.values()) if (player.timbres) player.#setSound(name);
-    address.note({ sound: this.sounds.selectedIndex ? name : null });
-  }
-
-  #setSound(name) {
-    this.sounds.value = name;
-    this.transport.setTimbre(this.timbres[name]);
   }
 
   #toggleVoice(set, voice, control) {
@@ -274,8 +261,8 @@ class Player {
 
   /** Bring the cursor and the controls up to date, and again on every frame while the music plays. */
   #refresh(follow = true) {
-    const { playing, position } = this.transport;
-    const { start, end, clock } = this.music;
+    const { playing, position, clock } = this.transport;
+    const { start, end } = this.music;
     const minutes = (time) => {
       const seconds = Math.max(0, Math.round(clock.seconds(time) - clock.seconds(start)));
       return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
