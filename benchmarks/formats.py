@@ -14,6 +14,7 @@ import tracemalloc
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
 
 import numpy as np
@@ -23,12 +24,13 @@ from common import CORPUS, SHARED, yardsticks
 from fugue import formats
 from fugue.analysis.faults import find_faults
 from fugue.analysis.subjects import find_subjects
+from fugue.formats.edition import HARMONY
 from fugue.formats.engraving import engrave
 from fugue.formats.excerpt import excerpt
 from fugue.formats.spelling import spell
 from fugue.formats.upbeat import UPBEAT_GUESSED
 from fugue.lab.corpus import HELD_OUT
-from fugue.score import Key, Score
+from fugue.score import Key, Note, Score
 
 KERN = CORPUS / "art-of-fugue" / "aof19.krn"
 HYMNS = SHARED / "hymns"
@@ -70,6 +72,22 @@ def repeated(piece: Score, times: int) -> Score:
     )
 
 
+def one_figure(bars: int) -> Score:
+    """Every beat of every voice starts like the subject."""
+    figure, sixteenth = (0, 2, 4, 2), Fraction(1, 4)
+    steps = [range(16 * voice, 16 * bars) for voice in range(4)]
+    return Score(()).with_voices(
+        [Note(step * sixteenth, sixteenth, 72 - 7 * voice + figure[step % 4]) for step in steps[voice]]
+        for voice in range(4)
+    )
+
+
+def annotated(piece: Score) -> bytes:
+    """Under a new title each time, so that no analysis is remembered."""
+    look = {"plain": True, "entries": True, "show": tuple(HARMONY), "layout": "keyboard"}
+    return formats.encode(replace(piece, title=str(time.monotonic())), ".html", **look)
+
+
 def jobs(times: int) -> dict[str, Callable[[], object]]:
     """On 120 bars of Contrapunctus XIV, a short fugue and a hymn, each so many times over."""
     piece, rows = repeated(excerpt(formats.load(KERN), (1, 120)), times), KERN.read_text().splitlines()
@@ -94,6 +112,8 @@ def jobs(times: int) -> dict[str, Callable[[], object]]:
         "find faults": partial(find_faults, piece),
         "find subjects": partial(find_subjects, piece),
         "find subjects, a short fugue": partial(find_subjects, fugue),
+        "find subjects, one figure over and over": partial(find_subjects, one_figure(60 * times)),
+        "save a plain copy with all its harmony": partial(annotated, piece),
     }
 
 
