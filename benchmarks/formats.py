@@ -128,6 +128,7 @@ def processor_time(job, repeats: int) -> float:
 
 
 def peak_memory(job) -> int:
+    gc.collect()  # It empties the lists of freed objects, whose reuse would go uncounted.
     tracemalloc.start()
     job()
     peak = tracemalloc.get_traced_memory()[1]

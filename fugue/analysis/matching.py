@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fugue.score import Note
+from fugue.score import Note, rough_times
 from fugue.stopping import checkpoint
 
 TICKS = 96  # To a quarter note.
@@ -34,13 +34,12 @@ class Lines:
 
     @classmethod
     def of(cls, voices: Sequence[Sequence[Note]]) -> Lines:
-        rows = [
-            (voice * VOICE_APART + round(float(n.start) * TICKS), round(float(n.length) * TICKS), n.pitch, voice, index)
-            for voice, notes in enumerate(voices)
-            for index, n in enumerate(notes)
-        ]
-        table = np.array(rows, np.int64).reshape(-1, 5)
-        start, length, pitch, voice, index = table[np.diff(table[:, 0], append=-1) != 0].T
+        notes = [note for own in voices for note in own]
+        start, length = np.rint(np.array(rough_times(notes)) * TICKS).astype(np.int64)
+        voice = np.repeat(np.arange(len(voices)), [len(own) for own in voices])
+        index = np.arange(len(notes)) - voice.searchsorted(voice)
+        table = np.array([start + voice * VOICE_APART, length, [note.pitch for note in notes], voice, index], np.int64)
+        start, length, pitch, voice, index = table[:, np.diff(table[0], append=-1) != 0]
         return cls(start, start + length, pitch, voice, index)
 
     def __len__(self) -> int:
@@ -71,16 +70,25 @@ def tolerance(notes: np.ndarray | int) -> np.ndarray:
 
 
 def match(
-    melody: Lines, lines: Lines, *, inverted: bool = False, stretch: float = 1, among: np.ndarray | None = None
+    melody: Lines,
+    lines: Lines,
+    *,
+    inverted: bool = False,
+    stretch: float = 1,
+    among: np.ndarray | None = None,
+    most: int | None = None,
 ) -> Matches:
     """Places are lined up on the second note, because an entry often shortens or lengthens its first.
 
-    `among` limits the rows at which a place may start.
+    `among` limits the rows at which a place may start, and `most` keeps only so many, those nearest in time.
     """
     firsts = np.arange(len(lines) - 1) if among is None else among[among < len(lines) - 1]
     firsts = firsts[lines.voice[firsts] == lines.voice[firsts + 1]]
     head = _in_blocks(melody[: HEAD + 1], lines, firsts, inverted, stretch)
-    return _in_blocks(melody, lines, firsts[head.errors[:, -1] <= HEAD_ERRORS], inverted, stretch)
+    firsts = firsts[head.errors[:, -1] <= HEAD_ERRORS]
+    if most and len(firsts) > most:
+        firsts = np.sort(firsts[np.argpartition(np.abs(lines.time[firsts] - melody.time[0]), most)[:most]])
+    return _in_blocks(melody, lines, firsts, inverted, stretch)
 
 
 def _in_blocks(melody: Lines, lines: Lines, firsts: np.ndarray, inverted: bool, stretch: float) -> Matches:

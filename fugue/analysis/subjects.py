@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fugue.analysis.matching import TICKS, Lines, Matches, match, tolerance
+from fugue.collecting import without_collection
 from fugue.score import Note, Score
 
 Form = Literal["real", "tonal", "inverted", "augmented", "diminished"]
@@ -22,9 +23,8 @@ NAMES = ("I", "II", "III", "IV", "V", "VI")
 FEWEST_NOTES, MOST_NOTES = 4, 80
 LONGEST_EXPOSITION, LATEST_ANSWER = 64, 12  # In bars.
 TELLING_NOTES = 8  # Openings that agree in so many notes are tried only once.
-MOST_TRIALS = (
-    32  # Of openings as further subjects. Each is sought in the whole piece, so the work grows only with that.
-)
+MOST_TRIALS = 32  # Of openings as further subjects. Each is sought in the whole piece.
+MOST_WITNESSES = 4000  # Places that are asked where a subject ends.
 FORMS: dict[Form, tuple[bool, float]] = {
     "real": (False, 1),
     "inverted": (True, 1),
@@ -57,6 +57,7 @@ class Analysis(NamedTuple):
     entries: tuple[Entry, ...] = ()  # In order of onset.
 
 
+@without_collection()
 def find_subjects(score: Score, given: Sequence[Sequence[Note]] = ()) -> Analysis:
     """The subjects and their entries. With `given`, the entries of exactly those melodies."""
     lines = Lines.of(score.voices)
@@ -150,7 +151,7 @@ def _subject_at(row: int, score: Score, lines: Lines) -> Lines | None:
     line = lines[row : row + min(MOST_NOTES, int((lines.voice[row:] == lines.voice[row]).sum()))]
     if len(line) < FEWEST_NOTES:
         return None
-    found = [match(line, lines, inverted=inverted) for inverted in (False, True)]
+    found = [match(line, lines, inverted=inverted, most=MOST_WITNESSES) for inverted in (False, True)]
     rows, errors = map(np.concatenate, zip(*found, strict=True))
     alive = errors <= tolerance(np.arange(len(line)) + 1)
     later, elapsed = lines.time[rows[:, 0]] - line.time[0], line.time - line.time[0]

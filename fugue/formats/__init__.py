@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from io import BytesIO
@@ -12,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fugue.collecting import without_collection
 from fugue.errors import FugueError
 from fugue.formats import library, limits
 from fugue.formats.edition import Edition
@@ -70,7 +68,7 @@ def load(source: str | Path | PrettyMIDI, *, repeats: bool = True) -> Score:
 def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     """The suffix of `name` says which format `data` is in; its stem is the title, if the music has none."""
     try:
-        with _without_collection():
+        with without_collection():
             kind = _format(data, Path(name).suffix.lower())
             score = import_module(f"{__name__}.{kind}" + ".reader" * (kind == "midi")).read(data, repeats)
     except FugueError as error:
@@ -78,6 +76,7 @@ def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     return replace(score, title=score.title or one_line(Path(name).stem)[: limits.MAX_TITLE])
 
 
+@without_collection()
 def encode(
     score: Score,
     suffix: str,
@@ -130,18 +129,6 @@ def check_suffix(suffix: str) -> str:
     if dotted not in WRITERS:
         raise FugueError(f"cannot write {suffix or 'a file without a suffix'}; use one of {', '.join(WRITERS)}")
     return dotted
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """The garbage collector would walk a long file's elements again and again, and find nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _format(data: bytes, suffix: str) -> str:

@@ -9,6 +9,7 @@ from math import ceil
 from threading import Lock
 from typing import Any, NamedTuple
 
+from fugue.collecting import without_collection
 from fugue.errors import FugueError
 from fugue.formats import lettering
 from fugue.formats.edition import PAPERS, Edition
@@ -44,6 +45,7 @@ class Sheet(NamedTuple):
         return FINE * (self.width - 2 * self.sides), FINE * (self.height - 2 * self.ends)
 
 
+@without_collection()
 def engrave(
     score: Score,
     *,

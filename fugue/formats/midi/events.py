@@ -4,6 +4,7 @@ No library reads all that people's files hold: one refuses a file for a single o
 never end, notes after a system-exclusive message, and text that is not UTF-8.
 """
 
+from array import array
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ class Event(NamedTuple):
 
 
 class Track(NamedTuple):
-    notes: dict[int, list[list[int]]]  # By channel: start, end, pitch and velocity, in order of start.
+    notes: dict[int, array]  # By channel: the start, end, pitch and velocity of one note after another.
     events: list[Event]
     unended: int = 0
 
@@ -71,21 +72,22 @@ def _track(data: bytes, ticks: int) -> Track:
         return Track(notes, events)
     notes, unended = _scan(data, stuck)[0], 0
     for line in notes.values():  # A note that is never released lasts until the next.
-        starts = [note[0] for note in line] + [max(end, line[-1][0] + 1)]
-        for note in line:
-            if note[1] == UNENDED:
-                following = starts[bisect_right(starts, note[0])]
-                note[1], unended = following if following > note[0] + 1 else note[0] + ticks, unended + 1
+        starts = [*line[::4], max(end, line[-4] + 1)]
+        for at in range(0, len(line), 4):
+            if line[at + 1] == UNENDED:
+                following = starts[bisect_right(starts, line[at])]
+                line[at + 1], unended = following if following > line[at] + 1 else line[at] + ticks, unended + 1
     return Track(notes, events, unended)
 
 
-def _scan(data: bytes, stuck: set[int]) -> tuple[dict[int, list[list[int]]], list[Event], set[int], int]:
+def _scan(data: bytes, stuck: set[int]) -> tuple[dict[int, array], list[Event], set[int], int]:
     """Notes, meta events, the keys still down, and the last tick.
 
     A release ends its key's earliest note, but of a `stuck` key the latest.
     """
-    notes, events = defaultdict(list), []
-    down: dict[int, deque[list[int]]] = defaultdict(deque)  # By channel and pitch.
+    notes: dict[int, array] = defaultdict(lambda: array("q"))
+    events: list[Event] = []
+    down: dict[int, deque[int]] = defaultdict(deque)  # By channel and pitch: where the ends are to be written.
     at = tick = status = 0
     size = len(data)
     while at < size:
@@ -110,18 +112,18 @@ def _scan(data: bytes, stuck: set[int]) -> tuple[dict[int, list[list[int]]], lis
         if 0x80 <= status < 0xA0:
             held = down[key := (status & 15) << 8 | data[at]]
             if status >= 0x90 and data[at + 1]:
-                notes[status & 15].append(note := [tick, UNENDED, data[at], data[at + 1]])
+                (line := notes[status & 15]).fromlist([tick, UNENDED, data[at], data[at + 1]])
                 if key in stuck:
                     held.clear()
-                held.append(note)
+                held.append(len(line) - 3)
             elif held:
-                held.popleft()[1] = tick
+                notes[status & 15][held.popleft()] = tick
             at += 2
         elif status:
             at += 1 if 0xC0 <= status < 0xE0 else 2
         else:
             raise IndexError
-    limits.check_notes(sum(len(line) for channel, line in notes.items() if channel != 9) / 2)
+    limits.check_notes(sum(len(line) for channel, line in notes.items() if channel != 9) / 4 / 2)
     return dict(notes), events, {key for key, held in down.items() if held}, tick
 
 

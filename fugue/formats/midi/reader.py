@@ -1,10 +1,11 @@
 """Read MIDI: our own files exactly, and others' with their timing tidied and their key and upbeat estimated."""
 
+from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from itertools import chain, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,7 @@ class Line(NamedTuple):
 def read(data: bytes, repeats: bool = True) -> Score:
     tracks, ticks = parse(data)
     events = sorted((event for track in tracks for event in track.events), key=lambda event: event.tick)
-    lines, drums = _lines(tracks), sum(len(track.notes.get(DRUMS, ())) for track in tracks)
+    lines, drums = _lines(tracks), sum(len(track.notes.get(DRUMS, ())) // 4 for track in tracks)
     if not any(len(line.rows) for line in lines):
         raise FugueError("the file has no pitched notes" + ", only drums" * bool(drums))
     heading = next((value for _, value in texts.own(tracks, "piece")), None)
@@ -70,12 +71,12 @@ def _lines(tracks: Sequence[Track]) -> list[Line]:
         channels = [notes for channel, notes in sorted(track.notes.items()) if channel != DRUMS]
         is_waiting = index and not track.notes and (is_ours or (role(track.name) is not None and len(track.name) < 13))
         name = track.name if len(channels) < 2 and len(tracks) > 1 else ""
-        lines += [Line(index, name, _rows(notes)) for notes in channels or [[]] * bool(is_waiting)]
+        lines += [Line(index, name, _rows(notes)) for notes in channels or [array("q")] * bool(is_waiting)]
     return lines
 
 
-def _rows(notes: list[list[int]]) -> np.ndarray:
-    rows = np.fromiter(chain.from_iterable(notes), np.int64).reshape(-1, 4)
+def _rows(notes: Sequence[int]) -> np.ndarray:
+    rows = np.array(notes, np.int64).reshape(-1, 4)
     return rows[np.lexsort((rows[:, 2], rows[:, 0]))]
 
 
