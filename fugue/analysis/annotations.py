@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from fugue.analysis.cadences import find_cadences
+from fugue.analysis.closes import CadenceLabel, name_cadences
 from fugue.analysis.embellishments import ABBREVIATIONS, SUSPENSION, embellishment
-from fugue.analysis.texture import Moment, Texture, Tone, local_key, quarters
+from fugue.analysis.texture import Moment, Texture, Tone, quarters
 from fugue.score import ChordSymbol, Key, Score
 from fugue.theory.numerals import Chord
 
@@ -20,12 +20,6 @@ class ChordLabel(NamedTuple):
     figures: tuple[str, ...]  # As in `Figures.stack`; empty for a plain triad.
     symbol: ChordSymbol
     chord: Chord
-
-
-class CadenceLabel(NamedTuple):
-    onset: Fraction  # Of its last chord.
-    kind: str
-    key: Key
 
 
 class NonChordNote(NamedTuple):
@@ -46,7 +40,7 @@ class Annotations(NamedTuple):
 
 def annotate(score: Score) -> Annotations:
     texture = Texture.of(score)
-    return Annotations(list(_chords(texture)), _cadences(texture), list(_non_chord_notes(texture)))
+    return Annotations(list(_chords(texture)), name_cadences(texture), list(_non_chord_notes(texture)))
 
 
 def _chords(texture: Texture) -> Iterator[ChordLabel]:
@@ -55,12 +49,6 @@ def _chords(texture: Texture) -> Iterator[ChordLabel]:
         if before is None or (before.key, before.chord) != (key, chord):
             onset, figures = quarters(moment.time), chord.figures(key, texture.score.key.signature)
             yield ChordLabel(onset, key, chord.numeral, figures, chord.symbol(key, onset), chord)
-
-
-def _cadences(texture: Texture) -> list[CadenceLabel]:
-    grid = texture.grid
-    found = find_cadences(grid, texture.harmony)
-    return [CadenceLabel(each.step * grid.step, each.kind, local_key(each.key, grid.key)) for each in found]
 
 
 def _non_chord_notes(texture: Texture) -> Iterator[NonChordNote]:

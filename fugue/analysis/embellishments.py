@@ -80,7 +80,7 @@ def _is_pedal(tone: Tone, moment: Moment) -> bool:
         first = first.before
     while last.after and last.after.place == tone.place and last.end - moment.time < reach:
         last = last.after
-    stands = first.start < moment.time and last.end - first.start >= reach
+    stands = first.start < moment.time and last.end > moment.end and last.end - first.start >= reach
     return stands and (last.end - moment.time > 2 * moment.beat or not step(last, last.after) < 0)
 
 

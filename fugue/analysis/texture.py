@@ -6,7 +6,7 @@ Times are whole ticks. Of a chord within one voice the top note is read; in the 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -14,8 +14,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from fugue.analysis.harmony import Harmony, find_harmony
-from fugue.grid import Grid
+from fugue.analysis.analyst import QUALITIES, Analysis, analyse
+from fugue.grid import Grid, note_spans
 from fugue.score import Key, Note, Score, place_name, rough_times
 from fugue.theory.intervals import OCTAVE, is_clash
 from fugue.theory.keys import numbered_key
@@ -24,6 +24,8 @@ from fugue.theory.numerals import Chord, degree_place, tonic_place
 
 CROTCHET = 20160  # Ticks.
 CLASHES = frozenset(size for size in range(OCTAVE) if is_clash(size))
+
+Spelled = tuple[int, int]  # A pitch, and its place on the line of fifths.
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -46,12 +48,8 @@ class Tone:
         return self.end - self.start
 
     @property
-    def alter(self) -> int:
-        return (self.place + 1) // 7
-
-    @property
     def name(self) -> str:
-        return f"{place_name(self.place)}{(self.pitch - self.alter) // OCTAVE - 1}"
+        return note_name(self.pitch, self.place)
 
     @property
     def arrival(self) -> int | None:
@@ -83,8 +81,9 @@ class Moment:
 
     time: int
     position: int  # Since the barline.
-    bar: int  # The length of one, as is `beat`.
+    bar: int  # The length of one, as are `beat` and `pulse`.
     beat: int
+    pulse: int
     stress: int
     key: Key
     chord: Chord
@@ -111,9 +110,8 @@ class Moment:
         """It is the first, or comes after a fermata or a rest in all voices."""
         if self.before is None:
             return True
-        return any(tone.fermata and tone.end <= self.time for tone in self.before.tones) or all(
-            tone.end < self.time for tone in self.before.tones
-        )
+        paused = [tone.end for tone in self.before.tones if tone.fermata]
+        return max(paused) <= self.time if paused else all(tone.end < self.time for tone in self.before.tones)
 
     @property
     def closes_phrase(self) -> bool:
@@ -156,7 +154,7 @@ class Moment:
 class Texture:
     score: Score
     grid: Grid
-    harmony: Harmony
+    analysis: Analysis
     lines: list[list[Tone]]
     moments: list[Moment]
 
@@ -164,20 +162,19 @@ class Texture:
     def of(cls, score: Score) -> Texture:
         grid, last = Grid.of(score), len(score.voices) - 1
         lines = [_line(notes, voice, 0 < voice == last) for voice, notes in enumerate(score.voices)]
-        harmony = find_harmony(grid)
-        moments = _moments(lines, grid, harmony)
-        for line, notes in zip(lines, score.voices, strict=True):
-            for tone in line:
-                tone.place = _place(notes[tone.index], tone.moment)
-            for tone, following in pairwise(line):
-                if following.start - tone.end <= tone.moment.beat:
-                    tone.after, following.before = following, tone
-        return cls(score, grid, harmony, lines, moments)
+        analysis = analyse(grid, pauses_of(score, grid))
+        moments = _moments(lines, grid, analysis)
+        for tone in (tone for line in lines for tone in line):
+            tone.place = _place(score.voices[tone.voice][tone.index], tone.moment)
+        return cls(score, grid, analysis, lines, moments)
 
-    @property
-    def step(self) -> int:
-        """The grid's, in ticks."""
-        return int(self.grid.step * CROTCHET)
+    def varied(self, tones: Iterable[Tone], changes: Mapping[Tone, Spelled]) -> Texture:
+        """Only these notes, in order, and some at another pitch. The score and its analysis stay as they were."""
+        lines: list[list[Tone]] = [[] for _ in self.lines]
+        for tone in tones:
+            pitch, place = changes.get(tone, (tone.pitch, tone.place))
+            lines[tone.voice].append(Tone(tone.voice, tone.index, tone.start, tone.end, pitch, tone.fermata, place))
+        return Texture(self.score, self.grid, self.analysis, lines, _moments(lines, self.grid, self.analysis))
 
     def at(self, time: int) -> Moment:
         """The last moment by this time, or else the first."""
@@ -186,6 +183,18 @@ class Texture:
     def between(self, start: int, end: int) -> list[Moment]:
         first, stop = (bisect_left(self.moments, time, key=lambda moment: moment.time) for time in (start, end))
         return self.moments[first:stop]
+
+
+def pauses_of(score: Score, grid: Grid) -> np.ndarray:
+    """Whether a fermata is over each step."""
+    pauses = np.zeros(len(grid), bool)
+    for first, stop in note_spans(tuple(note for note in score.notes if note.fermata), grid.step):
+        pauses[first:stop] = True
+    return pauses
+
+
+def note_name(pitch: int, place: int) -> str:
+    return f"{place_name(place)}{(pitch - (place + 1) // 7) // OCTAVE - 1}"
 
 
 def quarters(ticks: int) -> Fraction:
@@ -206,7 +215,7 @@ def _line(notes: Sequence[Note], voice: int, is_bass: bool) -> list[Tone]:
     return line
 
 
-def _moments(lines: list[list[Tone]], grid: Grid, harmony: Harmony) -> list[Moment]:
+def _moments(lines: list[list[Tone]], grid: Grid, analysis: Analysis) -> list[Moment]:
     times = sorted({tone.start for line in lines for tone in line})
     step = int(grid.step * CROTCHET)
     steps, inside = np.divmod(np.array(times, int), step)
@@ -215,17 +224,14 @@ def _moments(lines: list[list[Tone]], grid: Grid, harmony: Harmony) -> list[Mome
         grid.position[steps].astype(int) * step + inside,
         grid.bar[steps].astype(int) * step,
         grid.beat[steps].astype(int) * step,
+        grid.pulse[steps].astype(int) * step,
         np.where(inside, OFF_PULSE, grid.stress[steps]),
-        harmony.keys[steps],
-        steps,
     )
+    metres = zip(*(column.tolist() for column in columns), strict=True)
+    harmonies = [_harmony(grid.key, *row) for row in np.stack(analysis, axis=1)[steps].tolist()]
     moments = [
-        Moment(
-            time, position, bar, beat, stress, local_key(key, grid.key), _chord(grid, harmony, at), [None] * len(lines)
-        )
-        for time, position, bar, beat, stress, key, at in zip(
-            times, *(column.tolist() for column in columns), strict=True
-        )
+        Moment(time, position, bar, beat, pulse, stress, key, chord, [None] * len(lines))
+        for time, (position, bar, beat, pulse, stress), (key, chord) in zip(times, metres, harmonies, strict=True)
     ]
     for tone in (tone for line in lines for tone in line):
         sounding = moments[bisect_left(times, tone.start) : bisect_left(times, tone.end)]
@@ -233,8 +239,11 @@ def _moments(lines: list[list[Tone]], grid: Grid, harmony: Harmony) -> list[Mome
         for moment in sounding:
             moment.voices[tone.voice] = tone
             moment.tones.append(tone)
-    for moment, following in pairwise(moments):
-        moment.after, following.before = following, moment
+    for moment, later in pairwise(moments):
+        moment.after, later.before = later, moment
+    for tone, following in (pair for line in lines for pair in pairwise(line)):
+        if following.start - tone.end <= tone.moment.beat:
+            tone.after, following.before = following, tone
     return moments
 
 
@@ -257,8 +266,6 @@ def _place(note: Note, moment: Moment) -> int:
     return moment.spell(note.pitch)
 
 
-def _chord(grid: Grid, harmony: Harmony, step: int) -> Chord:
-    key, found = int(harmony.keys[step]), harmony.chord(step)
-    chord = Chord(found.root, found.quality, key >= OCTAVE)
-    bass = (int(grid[step : step + 1].lowest[0]) - key) % OCTAVE
-    return chord._replace(inversion=chord.tones.index(bass) if bass in chord.tones else 0)
+@cache
+def _harmony(home: Key, key: int, root: int, quality: int, inversion: int) -> tuple[Key, Chord]:
+    return local_key(key, home), Chord((root - key) % OCTAVE, QUALITIES[quality], key >= OCTAVE, inversion)

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace, _SubParsersAction
+from fractions import Fraction
 from typing import Any
 
 from fugue import formats
@@ -19,10 +20,10 @@ def add_commands(commands: _SubParsersAction) -> None:
     convert.add_argument("--bars", type=_pieces.bar_range, metavar="A-B", help="only these bars")
     convert.set_defaults(run=_convert)
 
-    about = "show a piece's voices, key, metre, bars and subject entries"
+    about = "show a piece's voices, key, metre, bars, cadences and subject entries"
     analyse = commands.add_parser("analyse", help=about, description=about.capitalize())
     _pieces.add_piece(analyse)
-    analyse.add_argument("--json", action="store_true", help="print JSON")
+    analyse.add_argument("--json", action="store_true", help="print JSON, with the chords and the notes outside them")
     analyse.set_defaults(run=_analyse)
 
 
@@ -33,6 +34,7 @@ def _convert(options: Namespace) -> None:
 
 
 def _analyse(options: Namespace) -> None:
+    from fugue.analysis.annotations import annotate
     from fugue.analysis.subjects import find_subjects
     from fugue.formats.notation import PLAYED_OUT
 
@@ -40,15 +42,39 @@ def _analyse(options: Namespace) -> None:
     options.remarks.clear()  # They are part of the analysis.
     written = formats.load(options.piece, repeats=False) if PLAYED_OUT in score.remarks else score
     notes, entries = sum(map(len, written.voices)), find_subjects(score).entries
+    harmony = annotate(score)
     if options.json:
-        print(json.dumps(_facts(score, notes) | {"entries": [_entry(score, entry) for entry in entries]}, indent=2))
+        found = {"entries": [_entry(score, entry) for entry in entries]} | _harmony(score, harmony)
+        print(json.dumps(_facts(score, notes) | found, indent=2))
         return
     print(score.title, f"{summary(score)} · {notes} notes", *score.remarks, sep="\n")
     print("\n  Bar  Beat  Voice  Subject" if entries else "\nNo fugue subject was found.")
     for entry in entries:
-        bar = score.bar_at(entry.onset)
-        beat = 1 + (entry.onset - bar.start) / bar.metre.beat
-        print(f"{bar.number:5}{float(beat):6.3g}{entry.voice + 1:7}  {entry.subject}, {entry.description}")
+        print(f"{_columns(score, entry.onset)}{entry.voice + 1:7}  {entry.subject}, {entry.description}")
+    print("\n  Bar  Beat  Cadence" if harmony.cadences else "\nNo cadence was found.")
+    for cadence in harmony.cadences:
+        print(f"{_columns(score, cadence.onset)}  {cadence.kind}, in {cadence.key}")
+
+
+def _place(score: Score, onset: Fraction) -> dict[str, Any]:
+    bar = score.bar_at(onset)
+    return {"onset": float(onset), "bar": bar.number, "beat": round(float(1 + (onset - bar.start) / bar.metre.beat), 3)}
+
+
+def _columns(score: Score, onset: Fraction) -> str:
+    return "{bar:5}{beat:6.3g}".format(**_place(score, onset))
+
+
+def _harmony(score: Score, harmony: Any) -> dict[str, list[dict[str, Any]]]:
+    def row(label: Any, **fields: Any) -> dict[str, Any]:
+        return _place(score, label.onset) | fields
+
+    chords, cadences, notes = harmony
+    return {
+        "chords": [row(c, key=str(c.key), numeral=c.numeral, figures=c.figures, symbol=str(c.symbol)) for c in chords],
+        "cadences": [row(cadence, kind=cadence.kind, key=str(cadence.key)) for cadence in cadences],
+        "non_chord_notes": [row(note, voice=note.voice + 1, kind=note.kind) for note in notes],
+    }
 
 
 def _facts(score: Score, written_notes: int) -> dict[str, Any]:

@@ -37,6 +37,13 @@ def read_chorales(path: str | Path, subset: str) -> list[Score]:
     return [replace(score, key=estimate_key(score), title=f"{subset}/{i}") for i, score in enumerate(scores)]
 
 
+def subsets_of(scores: Iterable[Score], table: Path) -> list[str]:
+    """For each score, the held-out subset of the table that has an edition of it, or else "train"."""
+    held_out = [(name, _Fingerprint.of(score)) for name in SUBSETS[:0:-1] for score in read_chorales(table, name)]
+    prints = map(_Fingerprint.of, scores)
+    return [next((name for name, other in held_out if own.matches(other)), "train") for own in prints]
+
+
 def _line(pitches: Iterable[int]) -> tuple[Note, ...]:
     notes, step = [], 0
     for pitch, run in groupby(pitches):

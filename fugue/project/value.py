@@ -69,6 +69,8 @@ class Choices:
     given: Literal[0, 1, 2, 3] = 0
     key: Key | None = None
     version: Version = "Best guess"
+    # Check, and marked faults on any page.
+    rules: Literal["strict", "chorale", "free"] | None = None
 
 
 class Take(NamedTuple):
@@ -167,7 +169,8 @@ class Project:
 
     def _recipe(self) -> tuple[Settings, Choices]:
         """The controls that decide the notes."""
-        return self.settings, replace(self.choices, tempo=None, models=None, raw=False, search=SearchChoices())
+        idle: dict[str, Any] = {"tempo": None, "models": None, "raw": False, "search": SearchChoices(), "rules": None}
+        return self.settings, replace(self.choices, **idle)
 
     def _unwritten(self) -> Project:
         return replace(self, work=None, stage="finished", plan=self.plan if self.plan_is_edited else "")

@@ -88,8 +88,8 @@ class Chord(NamedTuple):
         sign = SIGNS[self.quality][0]
         if self.goal is not None:
             return f"{'V' if self.is_dominant else 'vii'}{sign}{figures}/{GOALS[self.minor][self.goal]}"
-        if self.quality == "dominant seventh" and not self.has_seventh_in_scale:
-            sign = "d"
+        if not self.has_seventh_in_scale:
+            sign = {"dominant seventh": "d", "major seventh": "M"}.get(self.quality, sign)
         return f"{self._degree()}{sign}{figures}"
 
     def _degree(self) -> str:

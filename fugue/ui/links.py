@@ -16,7 +16,7 @@ from fugue.project.value import KINDS
 MAX_SEED = 999_999
 SETTINGS = {"model": str, "seed": int, "mode": str, "hyperparameters": dict, **dict.fromkeys(SLIDERS, float)}
 CHOICES = {"bars": int, "from_bar": int, "tempo": int, "cadence": bool, "models": tuple, "raw": bool}
-CHOICES |= {"voices": int, "given": int, "version": str, **dict.fromkeys(Ending._fields, bool)}
+CHOICES |= {"voices": int, "given": int, "version": str, "rules": str, **dict.fromkeys(Ending._fields, bool)}
 CHOICE_TYPES = get_type_hints(Choices)
 LIBRARY_KINDS = {"compose": "piece", "finish": "unfinished", "harmonise": "chorale"}
 

@@ -1,4 +1,5 @@
 from fractions import Fraction as F
+from random import Random
 
 import numpy as np
 import pytest
@@ -8,18 +9,9 @@ from hypothesis import strategies as st
 from fugue import formats
 from fugue.analysis.faults import RULE_SETS, RULES, choose_rules, find_faults, parallels, unresolved_dissonances
 from fugue.errors import FugueError
-from fugue.formats.typed import parse_melody
 from fugue.grid import Grid
-from fugue.score import Note, Score, usual_names
-
-
-def abc(text, key="C"):
-    """Voices are parted by semicolons, and a plain letter is a crotchet."""
-    lines = text.split(";")
-    voices = "".join(
-        f"V:{name.split()[0]}\n{line}|]\n" for name, line in zip(usual_names(len(lines)), lines, strict=True)
-    )
-    return parse_melody(f"X:1\nM:4/4\nL:1/4\nK:{key}\n{voices}")
+from fugue.score import Note, Score
+from tests.analysis.planting import CLEAN, abc, marked_shares
 
 
 def marked(score, rules):
@@ -109,6 +101,22 @@ def test_each_strict_rule_on_a_textbook_case(kind):
 def test_a_permitted_figure_is_no_error(rules, name):
     faults = find_faults(abc(PERMITTED[rules][name]), rules=rules)
     assert [fault for fault in faults if fault.severity == "error"] == []
+
+
+def test_clean_settings_get_no_mark_and_faults_of_every_kind_planted_in_them_are_found():
+    found = {}
+    for rules, scores in CLEAN.items():
+        assert [fault for score in scores for fault in find_faults(score, rules=rules)] == []
+        for kind, marks in marked_shares(scores, rules, 8, Random(0)).items():
+            found[kind] = found.get(kind, []) + marks
+    assert found.keys() == RULES.keys() and all(map(any, found.values()))
+    assert np.mean(sum(found.values(), [])) >= 0.95
+
+
+@pytest.mark.parametrize("name", ["chorale-b-minor", "chorale-g-major", "fugue-c-minor", "contrapunctus-1"])
+def test_the_free_rules_let_bach_be(name):
+    score = formats.load(name)
+    assert sum(fault.severity == "error" for fault in find_faults(score, rules="free")) <= 0.02 * len(score.bars)
 
 
 def test_a_fault_names_its_place_its_notes_and_its_rule():

@@ -63,3 +63,10 @@ def test_the_reference_cases(name, shared, capsys):
     assert f"Rules: {rules}" in err and not (is_wrong and any(map(is_wrong, rows)))
     for kind, bar, voices in wanted:
         assert any(kind in row["kind"] and row["bar"] == bar and voices in (None, row["voices"]) for row in rows)
+
+
+def test_a_mended_version_is_written_but_never_over_the_input(exercise, tmp_path, capsys):
+    assert main(["check", exercise, "--mend", mended := str(tmp_path / "mended.musicxml")]) == 0
+    assert "Errors left: 0" in capsys.readouterr().err
+    assert main(["check", mended]) == 0 and "Error" not in capsys.readouterr().out
+    assert main(["check", mended, "--mend", mended]) == 2

@@ -11,7 +11,6 @@ from fugue.theory.intervals import OCTAVE
 from fugue.theory.numerals import tonic_place
 
 LEADING_NOTE = 5  # Fifths above the tonic.
-CADENTIAL_MOVES = (5, 7)  # Of the root, in rising semitones: perfect and plagal.
 
 
 def _chords(texture: Texture, rules: Rules) -> Iterator[tuple[Moment, Sonority]]:
@@ -145,15 +144,17 @@ def cadences(texture: Texture, rules: Rules) -> Iterator[Finding]:
 
 
 def _closes(moment: Moment, chord: Sonority, texture: Texture) -> bool:
-    """From the dominant with its leading note, from the subdominant, or as the Phrygian mode does."""
-    earlier = moment.before
-    while earlier and earlier.bass.place == moment.bass.place and earlier.classes <= moment.classes:
+    """On the tonic, from its dominant or its subdominant; or as a church mode does, or on a Phrygian half close."""
+    key, earlier = texture.score.key, moment.before
+    while earlier and not (earlier.on_beat and earlier.classes - moment.classes - {(chord.root + 7) % OCTAVE}):
         earlier = earlier.before
-    if earlier is None:
+    if earlier is None or key.mode:
         return True
-    heard = texture.between(earlier.time - earlier.beat, moment.time)
-    above = {(each - chord.root) % OCTAVE for earlier in heard for each in earlier.classes}
-    return 11 in above or 5 in above and bool(above & {1, 8, 9}) or bool(texture.score.key.mode)
+    heard = texture.between(earlier.time, moment.time)
+    above = {(each - chord.root) % OCTAVE for approach in heard for each in approach.classes}
+    if chord.root != key.tonic:
+        return key.minor and (chord.root - key.tonic) % OCTAVE == 7
+    return 11 in above or 5 in above and bool(above & {1, 8, 9})
 
 
 CHECKS = (doublings, missing_thirds, six_fours, leading_notes, cadences)

@@ -62,12 +62,9 @@ def next_moves(grid: Grid) -> np.ndarray:
     return moves
 
 
-def false_relations(grid: Grid, fifths: np.ndarray | None = None) -> np.ndarray:
-    """The second voice strikes the altered form of a note that the first has just had, and neither makes the change.
-
-    `fifths` spells each cell by its place on the line of fifths (C is 0, G is 1); the key spells it otherwise.
-    """
-    fifths = _fifths_in(grid.key)[grid.pitch % 12] if fifths is None else fifths
+def false_relations(grid: Grid) -> np.ndarray:
+    """The second voice strikes the altered form of a note that the first has just had, and neither makes the change."""
+    fifths = _fifths_in(grid.key)[grid.pitch % 12]
     first, second = np.nonzero(~np.eye(grid.voices, dtype=bool))
     before, sounding = _previous(fifths), grid.pitch != REST
     inflects = (np.abs(fifths - before) == 7) & sounding & _previous(sounding)

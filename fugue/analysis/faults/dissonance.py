@@ -1,7 +1,7 @@
 """Dissonance in tonal music: what is neither a permitted figure nor a chord, and sevenths that do not fall."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 
 from fugue.analysis import embellishments as figures
 from fugue.analysis.faults.rules import Finding, Rules
@@ -20,31 +20,52 @@ def dissonances(texture: Texture, rules: Rules) -> Iterator[Finding]:
         if is_chord(moment.tones) or _has_augmented_sixth(moment):
             continue
         plain = [tone for tone in moment.tones if not is_figure(tone, moment, rules)]
-        awaited = [tone.after for tone in moment.tones if tone not in plain and tone.after]
-        is_meant = is_chord(plain) or any(is_chord([*plain, tone]) for tone in awaited)
-        if not is_meant and any(tone.start == moment.time for tone in plain):
+        if (rules == "free" or not plain) and is_chord(plain) or _stands_for_chord(plain, moment):
+            continue
+        if any(tone.start == moment.time for tone in plain):
             yield _blamed(plain, moment, rules)
+
+
+def _stands_for_chord(plain: list[Tone], moment: Moment) -> bool:
+    """They make one with the notes that the figures come from or go to, whose seventh falls. A pedal is left aside."""
+    choices = []
+    for tone in moment.tones:
+        if tone not in plain and figures.embellishment(tone, moment) != figures.PEDAL:
+            choices.append([each for each in (tone, figures.resolution(tone, moment), tone.before, tone.after) if each])
+    meant = filter(None, (sonority([*plain, *chosen]) for chosen in product(*choices)))
+    return any(all(_resolves(tone, moment) for tone in chord.sevenths if tone in plain) for chord in meant)
 
 
 def is_figure(tone: Tone, moment: Moment, rules: Rules) -> bool:
     """Whether it may stand outside the chord."""
+    if moment.is_pause:
+        return False
     kind = figures.embellishment(tone, moment)
     if kind == figures.PEDAL:
         return rules == "free" or tone is moment.bass or tone.length >= figures.PEDAL_BEATS * moment.beat
     if kind == figures.SUSPENSION:
-        return rules == "free" or _resolves_in_place(tone, moment)
+        return rules == "free" or _is_suspended(tone, moment)
     if kind == figures.RETARDATION:
-        return rules == "free" or tone.departure == 1
+        return rules == "free" or tone.departure == 1 and tone.start < moment.time
     if rules == "free":
         return kind != figures.FREE and (tone.length <= moment.beat or _is_light(tone))
     return kind in PERMITTED and _is_light(tone)
 
 
-def _resolves_in_place(tone: Tone, moment: Moment) -> bool:
-    """Some other voice is still on its note, or its octave, when the suspension falls."""
-    resolution = figures.resolution(tone, moment)
-    pairs = zip(moment.voices, resolution.moment.voices, strict=True) if resolution else ()
-    return any(now and then and now is not tone and now.place == then.place for now, then in pairs)
+def _is_suspended(tone: Tone, moment: Moment) -> bool:
+    """The dissonance began on a beat, and the note falls within it or while the harmony stands."""
+    first, resolution = moment, figures.resolution(tone, moment)
+    while not first.on_beat and first.before and not is_triad(first.before.tones):
+        first = first.before
+    if resolution is None or not first.on_beat:
+        return False
+    if resolution.start - first.time < moment.beat or any(other.end > resolution.start for other in moment.tones):
+        return True
+    staying, later = [other for other in moment.tones if other is not tone], moment.after
+    while later and later.time <= resolution.start:
+        staying = [other for other in staying if (then := later.voices[other.voice]) and then.place == other.place]
+        later = later.after
+    return moment.bass in staying or len(staying) >= min(2, len(moment.tones) - 1)
 
 
 def _is_light(tone: Tone) -> bool:
@@ -67,12 +88,16 @@ def _blamed(plain: list[Tone], moment: Moment, rules: Rules) -> Finding:
 
     def guilt(tone: Tone) -> tuple[bool, ...]:
         rest = [other for other in moment.tones if other.place != tone.place]
-        clashes = any(map(tone.clashes_with, plain))
+        clashes = any(map(tone.clashes_with, moment.tones))
         return clashes, is_triad(rest), not moment.in_chord(tone), is_chord(rest), tone.start == moment.time
 
     tone = max(plain, key=guilt)
-    other = max(plain, key=lambda other: (tone.clashes_with(other), other.place != tone.place, -other.pitch))
-    if tone.start < moment.time or tone.arrival == 0:
+    other = max(
+        moment.tones,
+        key=lambda other: (tone.clashes_with(other), other in plain, other.place != tone.place, -other.pitch),
+    )
+    is_left_hanging = figures.step(tone.before, tone) and not figures.resolution(tone, moment) and not _is_light(tone)
+    if tone.start < moment.time or tone.arrival == 0 or is_left_hanging:
         kind = "unresolved dissonance"
     else:
         kind = "leaping dissonance" if _is_light(tone) else "unprepared dissonance"
@@ -90,6 +115,8 @@ def _is_tolerated(tone: Tone, moment: Moment, rules: Rules) -> bool:
 def sevenths(texture: Texture, rules: Rules) -> Iterator[Finding]:
     for moment in texture.moments:
         chord = sonority(moment.tones)
+        if chord and chord.quality == "diminished" and moment.bass in chord.fifths and moment.on_beat:
+            chord = chord._replace(sevenths=[moment.bass])  # Of a dominant without its root.
         if not chord or not chord.sevenths or _has_augmented_sixth(moment):
             continue
         for tone in chord.sevenths:
@@ -112,8 +139,11 @@ def _stays(root: Tone, moment: Moment) -> bool:
 
 def _resolves(tone: Tone, moment: Moment) -> bool:
     """It falls, or another voice takes it over, or it rises in tenths with the bass. It may also stay for good."""
-    if figures.resolution(tone, moment) or tone.after is None and moment.after is None:
+    if tone.after is None and moment.after is None:
         return True
+    if figures.resolution(tone, moment) and tone.after:
+        is_decorated = any(other.end > tone.end for other in moment.tones)
+        return is_decorated or tone.departure in (0, -1, -2)
     last = next((each for each in (tone, *islice(tone.onward(), 8)) if each.departure != 0), tone)
     if last.after is None:
         return last.fermata

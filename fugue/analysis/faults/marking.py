@@ -1,6 +1,6 @@
 """Run the rules over a score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from fugue.score import Score
 
 _LINES = (motion.consecutives, motion.accented, motion.directs, melody.intervals, melody.false_relations)
 _SPACE = (spacing.crossings, spacing.overlaps, spacing.gaps, spacing.ranges)
+_LASTING = ("crossing", "spacing", "range")
 _CHECKS = {
     "strict": (*_LINES, *_SPACE, chords.doublings, chords.missing_thirds, *species.CHECKS),
     "chorale": (*_LINES, *_SPACE, dissonance.dissonances, dissonance.sevenths, *chords.CHECKS),
@@ -53,7 +54,18 @@ def find_faults(score: Score, start: Fraction | int = 0, *, rules: Rules | None 
         raise FugueError(f"there are no rules called {rules!r}; use one of {', '.join(RULE_SETS)}")
     if not any(score.voices):
         return []
-    return [fault for fault in faults_in(Texture.of(score), rules or choose_rules(score)) if fault.onset >= start]
+    faults = faults_in(Texture.of(score), rules or choose_rules(score))
+    return _once_a_bar(fault for fault in faults if fault.onset >= start)
+
+
+def _once_a_bar(faults: Iterable[Fault]) -> list[Fault]:
+    """What goes on for a while is marked once in each bar, where it is worst."""
+    kept: dict[object, Fault] = {}
+    for fault in faults:
+        place = (fault.kind, fault.bar, fault.voices) if fault.kind in _LASTING else fault
+        if place not in kept or fault.severity < kept[place].severity:
+            kept[place] = fault
+    return sorted(kept.values(), key=lambda fault: fault.onset)
 
 
 def faults_in(texture: Texture, rules: Rules) -> list[Fault]:

@@ -1,11 +1,9 @@
 """How one voice moves."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from itertools import pairwise
 
 from fugue.analysis.embellishments import step
-from fugue.analysis.faults import counts
 from fugue.analysis.faults.rules import Finding, Rules
 from fugue.analysis.texture import Texture, Tone
 from fugue.theory.intervals import OCTAVE
@@ -44,11 +42,11 @@ def _awkward(old: Tone, new: Tone, rules: Rules) -> str | None:
 
 
 def false_relations(texture: Texture, rules: Rules) -> Iterator[Finding]:
-    places, ticks = np.zeros_like(texture.grid.pitch), texture.step
-    for tone in (tone for line in texture.lines for tone in line):
-        places[-(-tone.start // ticks) : -(-tone.end // ticks), tone.voice] = tone.place
-    for at, first, second in counts.false_relations(texture.grid, places).tolist():
-        moment = texture.at(at * ticks)
-        old, new = texture.at((at - 1) * ticks).voices[first], moment.voices[second]
-        if old and new and not moment.opens_phrase:
-            yield Finding("false relation", moment, (old, new))
+    """Unless either voice makes the change itself, or the new note was sounding already."""
+    for before, moment in pairwise(texture.moments):
+        places = {tone.place for tone in before.tones}
+        for new in moment.tones:
+            if new.place not in places and not moment.opens_phrase:
+                altered = [old for old in before.tones if abs(old.place - new.place) == CHROMATIC]
+                if altered and not any(old.after and old.after.place == new.place for old in altered):
+                    yield Finding("false relation", moment, (altered[0], new))

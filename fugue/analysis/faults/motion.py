@@ -36,7 +36,8 @@ def consecutives(texture: Texture, rules: Rules) -> Iterator[Finding]:
                 yield Finding("unequal fifths", moment, tones, not c.moment.on_beat)
             elif a.clashes_with(c) and b.clashes_with(d) and a.steps_above(c) == b.steps_above(d):
                 is_brief = min(a.length, c.length, b.length, d.length) < moment.beat
-                yield Finding("parallel dissonances", moment, tones, is_brief)
+                if not (is_brief and rules == "free"):
+                    yield Finding("parallel dissonances", moment, tones, is_brief)
 
 
 def _is_excused(tones: tuple[Tone, ...], moment: Moment, rules: Rules, is_similar: bool) -> bool:
@@ -52,7 +53,8 @@ def _is_excused(tones: tuple[Tone, ...], moment: Moment, rules: Rules, is_simila
     if are_fifths and not moment.on_beat and ANTICIPATION in (embellishment(b, moment), embellishment(d, moment)):
         return True
     is_fleeting = min(tone.length for tone in tones) <= moment.beat // 4
-    return rules == "free" and (is_fleeting or are_fifths and not all(t.moment.in_chord(t) for t in tones))
+    is_ornament = any(tone.length < moment.beat and not tone.moment.in_chord(tone) for tone in tones)
+    return rules == "free" and (is_fleeting or are_fifths and is_ornament)
 
 
 def accented(texture: Texture, rules: Rules) -> Iterator[Finding]:

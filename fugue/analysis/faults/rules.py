@@ -1,6 +1,7 @@
 """The kinds of fault, how much each weighs under each set of rules, and which set suits a piece."""
 
 import re
+from collections.abc import Sequence
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -28,10 +29,10 @@ afterbeat octaves        Ew.  Delaying one voice does not hide parallel octaves.
 direct fifths            Ew.  The outer voices should not reach a fifth in the same direction.
 direct octaves           Ew.  The outer voices should not reach an octave in the same direction.
 unequal fifths           ww.  A diminished fifth over the bass should close to a third, not open to a perfect fifth.
-parallel dissonances     .Ew  Two voices should not move together in seconds, sevenths or ninths.
+parallel dissonances     .EE  Two voices should not move together in seconds, sevenths or ninths.
 unprepared dissonance    EEE  A dissonance should pass by step between the beats, or be held over as a suspension.
 leaping dissonance       EEE  A dissonant note should be reached and left by step.
-unresolved dissonance    EEE  A note that is held into a dissonance should fall by step to a consonance.
+unresolved dissonance    EEE  A dissonance that is held, or falls on the beat, should resolve down by step.
 dissonant neighbour      w..  In the second species, a dissonance passes on and does not turn back.
 poor suspension          E..  A suspension should resolve to a third or a sixth, not onto the note that is sounding.
 unresolved seventh       .Ew  The seventh of a chord should fall by step.
@@ -58,7 +59,7 @@ unison                   w..  Two voices should meet on a strong beat only at th
 run of thirds or sixths  w..  More than three thirds or sixths in a row make two voices sound like one.
 rhythm                   w..  Quavers come in pairs, by step, on a weak beat; a tie leads to no longer note.
 opening                  E..  Begin on a perfect consonance, with the final of the mode at the bottom.
-cadence                  EE.  A phrase should close on a chord in root position, and the last with a full cadence.
+cadence                  EE.  A phrase should close on a chord in root position, and the piece with a full cadence.
 strict cadence           E..  Close on the final, reached by step from above and from its leading note below.
 """
 _ROWS = [re.split(r"  +", row) for row in _TABLE.strip().splitlines()]
@@ -85,17 +86,22 @@ def choose_rules(score: Score) -> Rules:
     return "chorale" if 3 <= len(voices) <= 5 and _moves_in_chords(score, voices) else "free"
 
 
+def is_cantus(voice: Sequence[Note], score: Score) -> bool:
+    """It is short and wordless, moves evenly, and is about the slowest."""
+    fewest = min(len(other) for other in score.voices if other)
+    is_even = len({note.length for note in voice[:-1]}) == 1
+    return is_even and len(voice) <= min(LONGEST_CANTUS, fewest + 3) and not any(note.words for note in voice)
+
+
 def _has_cantus(score: Score, voices: list[tuple[Note, ...]]) -> bool:
     """Four voices in even notes are an exercise in harmony, unless they are as long as a cantus, or modal."""
     if any(re.search(r"cantus firmus|\bc\.? ?f\b|species", name.lower()) for name in (*score.names, score.title)):
         return True
-    slowest = min(voices, key=len)
-    even = [voice for voice in voices if len(voice) <= LONGEST_CANTUS and len({n.length for n in voice[:-1]}) == 1]
-    even = [voice for voice in even if len(voice) <= len(slowest) + 3 and not any(n.words for n in voice)]
+    even = [voice for voice in voices if is_cantus(voice, score)]
     if len(voices) == 2:
         return bool(even)
     in_bars = [voice for voice in even if voice[0].length >= score.metres[0].bar]
-    is_harmony = len(even) == 4 and len(slowest) < 8 and not score.key.mode
+    is_harmony = len(even) == 4 and len(even[0]) < 8 and not score.key.mode
     return bool(in_bars) and not is_harmony
 
 

@@ -1,6 +1,6 @@
 """Where the voices lie: against each other, and within their compass."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from fugue.analysis.faults.motion import moves
@@ -13,28 +13,14 @@ STRETCH = 2  # So many semitones beyond its compass are only a warning.
 TENTH, TWELFTH = OCTAVE + 4, OCTAVE + 7
 
 
-def _once_a_bar(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """What goes on for a while is marked once in each bar, and again if it gets worse."""
-    seen = set()
-    for finding in findings:
-        where = finding.moment.time - finding.moment.position, *(tone.voice for tone in finding.tones)
-        if (where, False) not in seen and (where, finding.is_mild) not in seen:
-            seen.add((where, finding.is_mild))
-            yield finding
-
-
 def crossings(texture: Texture, rules: Rules) -> Iterator[Finding]:
     """In a chorale it is an error only to cover the tune or to go below the bass, on a beat."""
-
-    def found() -> Iterator[Finding]:
-        for moment in texture.moments:
-            for upper, lower in pairwise(moment.tones):
-                if upper.pitch < lower.pitch:
-                    is_outer = upper.voice == 0 and len(texture.lines) < 5 or lower is moment.tones[-1]
-                    is_mild = rules == "chorale" and not (is_outer and moment.on_beat)
-                    yield Finding("crossing", moment, (upper, lower), is_mild)
-
-    return _once_a_bar(found())
+    for moment in texture.moments:
+        for upper, lower in pairwise(moment.tones):
+            if upper.pitch < lower.pitch:
+                is_outer = upper.voice == 0 and len(texture.lines) < 5 or lower is moment.tones[-1]
+                is_mild = rules == "chorale" and not (is_outer and moment.on_beat)
+                yield Finding("crossing", moment, (upper, lower), is_mild)
 
 
 def overlaps(texture: Texture, rules: Rules) -> Iterator[Finding]:
@@ -50,21 +36,17 @@ def overlaps(texture: Texture, rules: Rules) -> Iterator[Finding]:
 
 def gaps(texture: Texture, rules: Rules) -> Iterator[Finding]:
     """The bass may lie far below three or more. Up to a tenth is only a warning below the alto, or for a quaver."""
-
-    def found() -> Iterator[Finding]:
-        is_duet = len(texture.lines) == 2
-        if is_duet and rules != "strict":
-            return
-        for moment in texture.moments:
-            ordered = sorted(moment.tones, key=lambda tone: -tone.pitch)
-            for upper, lower in pairwise(ordered if is_duet else ordered[:-1]):
-                gap = upper.pitch - lower.pitch
-                if gap > (TWELFTH if rules == "strict" else OCTAVE) and moment.on_beat:
-                    is_brief = min(upper.end, lower.end) - moment.time < moment.beat or len(texture.lines) != 4
-                    is_mild = rules == "chorale" and (is_brief or gap <= TENTH and upper.voice > 0)
-                    yield Finding("spacing", moment, (upper, lower), is_mild)
-
-    return _once_a_bar(found())
+    is_duet = len(texture.lines) == 2
+    if is_duet and rules != "strict":
+        return
+    for moment in texture.moments:
+        ordered = sorted(moment.tones, key=lambda tone: -tone.pitch)
+        for upper, lower in pairwise(ordered if is_duet else ordered[:-1]):
+            gap = upper.pitch - lower.pitch
+            if gap > (TWELFTH if rules == "strict" else OCTAVE) and moment.on_beat:
+                is_brief = min(upper.end, lower.end) - moment.time < moment.beat or len(texture.lines) != 4
+                is_mild = rules == "chorale" and (is_brief or gap <= TENTH and upper.voice > 0)
+                yield Finding("spacing", moment, (upper, lower), is_mild)
 
 
 def ranges(texture: Texture, rules: Rules) -> Iterator[Finding]:
@@ -78,7 +60,7 @@ def ranges(texture: Texture, rules: Rules) -> Iterator[Finding]:
         elif line and (compass := _compass(name, line[0].voice, len(texture.lines))):
             beyond = [(tone, max(compass[0] - tone.pitch, tone.pitch - compass[1])) for tone in line]
             outside = [(tone, by <= STRETCH or tone.voice == 0) for tone, by in beyond if by > 0]
-            yield from _once_a_bar(Finding("range", tone.moment, (tone,), is_mild) for tone, is_mild in outside)
+            yield from (Finding("range", tone.moment, (tone,), is_mild) for tone, is_mild in outside)
 
 
 def _compass(name: str, voice: int, voices: int) -> tuple[int, int] | None:

@@ -47,6 +47,7 @@ class Bench:
     cursor: Cursor | None = None
     alternatives: list[Work] = field(default_factory=list)  # Of the last rewrite, after the music as it was before.
     rewrites: int = 0
+    mended: tuple[Work, Work] | None = None  # Before and after the last mending.
 
     @classmethod
     def of_page(cls) -> Bench:

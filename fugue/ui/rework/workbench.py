@@ -44,6 +44,8 @@ def workbench(
             bench.show(score, bars, settings or state.settings())
             faults = marking.visible_faults(bench) if bench.marking and can_edit else []
             shown |= {"marks": marking.marks(bench, faults), "badge": writing.badge(badge)}
+            if bench.marking and can_edit:
+                shown["groups"] = [*shown.get("groups", ()), *marking.mended_notes(bench)]
             _player(bench, score, can_edit, **shown)
     _toolbar(bench, offered, can_edit)
     if bench.tool:
@@ -82,7 +84,7 @@ def _toolbar(bench: Bench, tools: Tools, can_edit: bool) -> None:
             st.segmented_control, "Rework", list(tools), value=bench.tool, apply=choose, label_visibility="collapsed"
         )
         standing.undo_buttons()
-        text = "Mark parallels, unresolved notes, false relations and crossings, as a teacher would."
+        text = "Mark what a teacher would: parallels, dissonances, doublings, spacing, leaps and cadences."
         mark = partial(setattr, bench, "marking")
         widgets.control(st.toggle, "Mark faults", value=bench.marking, apply=mark, help=text, disabled=not can_edit)
         writing.carry_on_button()
