@@ -14,14 +14,14 @@ from fugue.grid import REST, Grid
 from fugue.storage import ASSETS
 from fugue.theory.chords import TONES
 from fugue.theory.intervals import OCTAVE, is_step
-from fugue.theory.metre import DOWNBEAT, HALF_PULSE
+from fugue.theory.metre import DOWNBEAT, HALF_PULSE, PULSE
 from fugue.theory.numerals import SIGNS
 
 WEIGHTS = ASSETS / "analyst.npz"
 QUALITIES = tuple(SIGNS)
 REACHES = (1, 1, 2, 4, 8, 16, 1)  # How many slices each layer looks to either side.
 CHORDS, KEYS, BASSES = slice(0, len(QUALITIES)), slice(-3, -1), slice(-1, None)  # Its outputs, for each pitch class.
-CHORD_CHANGE, KEY_CHANGE = 0.3, 3.0  # Costs, in nats.
+CHORD_CHANGE, FLEETING_CHANGE, KEY_CHANGE, PLAIN_CHORD = 0.3, 2.5, 3.0, 8.0  # Three costs and a bonus, in nats.
 
 Array = Any  # Of NumPy, or in training of PyTorch.
 
@@ -41,14 +41,28 @@ def analyse(grid: Grid, pauses: np.ndarray) -> Analysis:
     if not len(starts):
         return Analysis(*[starts] * 4)
     heard = network(_weights(), features(grid, pauses, starts), np.zeros(len(starts), int))
-    chords = _best_path(by_kind(heard, CHORDS), CHORD_CHANGE)
-    changes = np.flatnonzero(np.diff(chords, prepend=-1))
-    keys = _best_path(np.add.reduceat(by_kind(heard, KEYS), changes), KEY_CHANGE)
-    qualities, roots = np.divmod(chords, OCTAVE)
-    members = (roots[:, None] + _members()[qualities]) % OCTAVE
-    inversions = np.take_along_axis(by_kind(heard, BASSES), members, axis=1).argmax(axis=1)
-    columns = keys.repeat(np.diff(changes, append=len(starts))), roots, qualities, inversions
+    voices, plain = (grid.pitch[starts] != REST).sum(axis=1), _plain_chords(grid, starts)
+    is_fleeting = (grid.stress[starts] < PULSE) & (voices < 4)  # There a reader wants fewer labels than in a chorale.
+    chords = _best_path(by_kind(heard, CHORDS) + PLAIN_CHORD * plain, CHORD_CHANGE + FLEETING_CHANGE * is_fleeting)
+    is_new = np.diff(chords, prepend=-1) != 0
+    keys = _best_path(np.add.reduceat(by_kind(heard, KEYS), np.flatnonzero(is_new)), np.full(is_new.sum(), KEY_CHANGE))
+    members, is_settled = _members()[chords], is_new | ~is_fleeting
+    is_plain_bass = plain.any(axis=1, keepdims=True) & (members == grid.lowest[starts, None] % OCTAVE)
+    basses = np.take_along_axis(by_kind(heard, BASSES), members, axis=1) + PLAIN_CHORD * is_plain_bass
+    inversions = (basses.argmax(axis=1) * (voices > 1))[is_settled][is_settled.cumsum() - 1]
+    columns = keys[is_new.cumsum() - 1], chords % OCTAVE, chords // OCTAVE, inversions
     return Analysis(*(column.repeat(np.diff([0, *starts[1:], len(grid)])) for column in columns))
+
+
+def _plain_chords(grid: Grid, starts: np.ndarray) -> np.ndarray:
+    """(slices, chords): whether all the notes of that chord, and no others, stand for a whole pulse.
+
+    The network doubts what Bach's chorales lack, such as an augmented sixth, however plainly it is written.
+    """
+    classes = np.bitwise_or.reduce((grid.pitch[starts] != REST) << (grid.pitch[starts] % OCTAVE).astype(int), axis=1)
+    strokes = np.add.reduceat(grid.onset.any(axis=1), starts)
+    is_plain = (strokes == 1) & (np.diff(starts, append=len(grid)) >= grid.pulse[starts])
+    return is_plain[:, None] & (classes[:, None] == np.bitwise_or.reduce(1 << _members(), axis=1))
 
 
 def slice_starts(grid: Grid) -> np.ndarray:
@@ -118,24 +132,25 @@ def by_kind(heard: Array, outputs: slice) -> Array:
     return heard[..., outputs].swapaxes(1, 2).reshape(len(heard), -1)
 
 
-def _best_path(scores: np.ndarray, change: float) -> np.ndarray:
-    """The choice for each row that has the highest total, less a cost for each change."""
+def _best_path(scores: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    """The choice for each row that has the highest total, less the cost of each row at which it changes."""
     behind = np.empty_like(scores)  # By how much the best path to each choice trails the best of all.
     totals = np.zeros(scores.shape[1], scores.dtype)
     for at, row in enumerate(scores):
-        totals = np.maximum(totals, -change) + row
+        totals = np.maximum(totals, -changes[at]) + row
         behind[at] = totals = totals - totals.max()
     path = behind.argmax(axis=1)
     for at in range(len(path) - 2, -1, -1):
-        if behind[at, path[at + 1]] > -change:
+        if behind[at, path[at + 1]] > -changes[at + 1]:
             path[at] = path[at + 1]
     return path
 
 
 @cache
 def _members() -> np.ndarray:
-    """(qualities, 4): a triad's root stands again in place of a seventh."""
-    return np.array([(*TONES[quality], 0)[:4] for quality in QUALITIES])
+    """(chords, 4): pitch classes. A triad's root stands again in place of a seventh."""
+    sizes = np.array([(*TONES[quality], 0)[:4] for quality in QUALITIES])
+    return ((sizes[:, None] + np.arange(OCTAVE)[:, None]) % OCTAVE).reshape(-1, 4)
 
 
 @cache

@@ -46,7 +46,7 @@ def _check(options: Namespace) -> None:
         return
     print(told)
     for fault in faults:
-        print(f"{fault.headline(piece.voice_names)} ({fault.spelled}). {fault.severity.capitalize()}: {fault.rule}")
+        print(fault.told(piece.voice_names))
     errors = sum(fault.severity == "error" for fault in faults)
     print(f"Faults found: {len(faults)}" + f" (errors: {errors}, warnings: {len(faults) - errors})" * bool(faults))
 

@@ -13,7 +13,7 @@ from fugue.theory.intervals import OCTAVE
 from fugue.theory.numerals import degree_place, tonic_place
 
 MOST_NOTES, KEPT = 3, 4  # So many attempts of each size are taken further.
-SURROUNDING_BARS = 1.5
+SURROUNDING_BARS = {"strict": 4.5, "chorale": 1.5, "free": 1}
 FAULT_COSTS = {"error": 10, "warning": 2.5}
 NOTE, GIVEN, BASS, OFF_CHORD, OFF_SCALE, SEMITONE = 1, 2, 0.8, 1.5, 1.2, 0.12  # What a change costs.
 
@@ -94,9 +94,10 @@ class _Spot:
 
     @classmethod
     def of(cls, texture: Texture, fault: Fault, rules: Rules, given: int, locked_voices: Collection[int]) -> "_Spot":
-        """A strict exercise is short, and its ends are judged together, so it is taken whole."""
+        """The two ends of a strict exercise are judged together, so for them it is taken whole."""
         time = int(fault.onset * CROTCHET)
-        reach = texture.moments[-1].end if rules == "strict" else SURROUNDING_BARS * texture.at(time).bar
+        is_end = fault.kind in ("opening", "strict cadence")
+        reach = texture.moments[-1].end if is_end else SURROUNDING_BARS[rules] * texture.at(time).bar
         tones = [
             tone for line in texture.lines for tone in line if time - reach < tone.end and tone.start < time + reach
         ]

@@ -25,6 +25,11 @@ def test_numerals_figures_and_symbols():
     assert {str(chord.key) for chord in chords} == {"C major"}
 
 
+def test_chromatic_chords():
+    assert numerals(abc("c c c B|A4; E ^D E E|E4; A, A, A, ^G,|C4; A,, F,, E,, E,|A,,4", "Am")) == "i Ger6/5 i6/4 V i"
+    assert numerals(abc("c _B ^G2|A4; E F E2|E4; A, D B,2|C4; A,, D, E,2|A,,4", "Am")) == "i N6 V i"
+
+
 @pytest.mark.parametrize("semitones", [-5, 1, 6])
 def test_a_transposed_piece_has_the_same_numerals(semitones):
     score = formats.load("chorale-g-major")

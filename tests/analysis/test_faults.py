@@ -73,6 +73,8 @@ PERMITTED = {
         "suspensions": "z2 c2-|c2 B2-|B2 e2-|e2 d2-|d2 c2-|c2 B2|c4; C4|D4|E4|F4|E4|D4|C4",
         "their decorations": "z2 c e-|e A d2-|d e c2-|c B/A/ B2|c4; C4|F4|E4|D4|C4",
         "a suspension below": "c4|d4|e4|d4|c4; z2 c2-|c2 B2|G2 c2-|c2 B2|c4",
+        "the consonant fourth": "z2 d2-|d2 c2-|c2 B2|c4; G4|E4|D4|E4; G,4|G,4|G,4|C4",
+        "pedal point": "z2 d2-|d2 c2-|c2 B2-|B2 c2-|c2 B2|c4; B4|E4|D4|E4|D4|E4; G,4-|G,4-|G,4-|G,4-|G,4|C4",
         "three voices": "z2 c2-|c2 B2|c2 G2|A2 B2|c4; E4|F4|G4|F4|E4; C4|D4|E4|D4|C4",
         "four voices": "e4|f4|e4|d4|c4; c4|c4|c4|B4|c4; G4|A4|G4|G4|E4; C4|F,4|C4|G,4|C4",
     },

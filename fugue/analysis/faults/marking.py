@@ -41,6 +41,9 @@ class Fault(NamedTuple):
         voices = f"{', '.join(others)} and {last}" if others else last
         return f"Bar {self.bar}, beat {float(self.beat):.3g}, {voices}: {self.kind}"
 
+    def told(self, voice_names: Sequence[str]) -> str:
+        return f"{self.headline(voice_names)} ({self.spelled}). {self.severity.capitalize()}: {self.rule}"
+
     @property
     def spelled(self) -> str:
         """Its notes, voice by voice: "C5–D5, F3–G3"."""

@@ -45,11 +45,18 @@ def _judged(early: Tone, late: Tone, moment: Moment) -> Finding | None:
     if moment.position == 0:
         return _suspension(early, late, moment)
     if not _is_permitted(late, moment):
-        is_prepared = step(late.before, late) and late.end > early.start + moment.bar and len(moment.tones) > 2
         kind = "unprepared dissonance" if step(late.before, late) and step(late, late.after) else "leaping dissonance"
-        return None if is_prepared and early.end > late.end else Finding(kind, moment, pair)
+        return None if _is_consonant_fourth(late, moment) else Finding(kind, moment, pair)
     turns_back = step(late.before, late) == -step(late, late.after) != 0
     return Finding("dissonant neighbour", moment, pair) if turns_back and 2 * late.length >= moment.bar else None
+
+
+def _is_consonant_fourth(tone: Tone, moment: Moment) -> bool:
+    """In three voices it may be reached by step over a bass that stays, and prepare a suspension."""
+    bass, resolution = moment.bass, tone.after
+    is_fourth = tone.place - bass.place == -1 and len(moment.tones) > 2 and bool(step(tone.before, tone))
+    is_tied = moment.position + tone.length > moment.bar and step(tone, resolution) < 0
+    return is_fourth and is_tied and resolution is not None and resolution.moment.bass.place == bass.place
 
 
 def _is_quicker(tone: Tone, moment: Moment) -> bool:
@@ -131,7 +138,8 @@ def rhythms(texture: Texture, rules: Rules) -> Iterator[Finding]:
     for old, new in (pair for line in texture.lines for pair in pairwise(line)):
         moment = new.moment
         anticipates = old.length <= moment.bar // 4 and step(old.before, old) < 0 and old.length < new.length
-        if old.pitch == new.pitch and not anticipates and (_is_quicker(old, old.moment) or _is_quicker(new, moment)):
+        is_quick = any(tone.length < moment.bar and _is_quicker(tone, tone.moment) for tone in (old, new))
+        if old.pitch == new.pitch and is_quick and not anticipates:
             yield Finding("repeated note", moment, (old, new))
         if new.length < CROTCHET and moment.bar >= 4 * CROTCHET:
             if moment.position % (2 * CROTCHET) == 0 or not step(old, new) or not step(new, new.after):

@@ -36,7 +36,7 @@ def visible_faults(bench: Bench) -> list[Fault]:
 
 
 def marks(bench: Bench, faults: Sequence[Fault]) -> list[Mark]:
-    return [Mark(f"{f.headline(bench.names)}. {f.rule}", f.start, f.end, f.notes, f.severity) for f in faults]
+    return [Mark(f.told(bench.names), f.start, f.end, f.notes, f.severity) for f in faults]
 
 
 def mended_notes(bench: Bench) -> list[Group]:
@@ -90,9 +90,9 @@ def _rows(bench: Bench, faults: Sequence[Fault]) -> None:
 
 
 def _row(bench: Bench, fault: Fault, key: str) -> None:
-    headline = f"{ICONS[fault.severity]} **{plain(fault.headline(bench.names))}** ({plain(fault.spelled)})."
+    headline = fault.headline(bench.names)
+    label = f"{ICONS[fault.severity]} **{plain(headline)}**{plain(fault.told(bench.names).removeprefix(headline))}"
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", wrap=False):
-        label = f"{headline} {fault.severity.capitalize()}: {fault.rule}"
         widgets.button(label, partial(_hear, bench, fault), key=key, type="tertiary")
         looks = {"key": f"mend-{key}", "type": "tertiary", "icon": ":material/healing:"}
         widgets.button("Mend", partial(_mend, bench, bench.work, fault), MENDING, **looks)
