@@ -15,6 +15,7 @@ from fugue.project import Kind, Project
 from fugue.project.starting import corrected, typed
 from fugue.score import MAX_BARS, MAX_VOICES, Key, Score
 from fugue.ui import messages, session, state, widgets
+from fugue.ui.keyboard import keyboard
 from fugue.ui.messages import plain
 
 SCALES = ("major", "minor", "dorian", "phrygian", "lydian", "mixolydian", "locrian")
@@ -72,10 +73,11 @@ def uploader(label: str, kind: Kind, begin: Callable[[Score], Project] | None = 
 
 
 def text_box(label: str, **options: Any) -> None:
-    """For the project's typed notes."""
+    """For the project's typed notes, which can also be entered on a keyboard."""
     text = state.project().text
     widgets.control(st.text_area, label, value=text, apply=type_in, max_chars=MAX_TYPED, help=TYPING, **options)
     misreading(text)
+    keyboard(state.project().kind, type_in)
 
 
 def type_in(text: str) -> None:

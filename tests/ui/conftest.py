@@ -29,8 +29,9 @@ def open_tab(browsers, request):
     """`open_tab("compare?seed=2")` gives a settled `Tab`. A traceback, or a request that leaves localhost, fails."""
     tabs = []
 
-    def open_tab(path="", stranger=False, url=None):
+    def open_tab(path="", stranger=False, url=None, script=""):
         tabs.append(Tab(browsers[stranger].new_page(), url or request.getfixturevalue("server")))
+        tabs[-1].page.add_init_script(script or ";")
         return tabs[-1].go(path)
 
     yield open_tab

@@ -33,7 +33,14 @@ export function swatch(colour) {
   return element("i", { className: "fs-swatch", style: `background:${colour}` });
 }
 
+const [HEAD, HOLE, STEM] = ["M6 19a4.5 3.3 0 1 0 9 0a4.5 3.3 0 1 0-9 0z", "M7.5 19a3 1.9 0 1 1 6 0a3 1.9 0 1 1-6 0z", "M13.6 1v18H15V1z"];
+const flag = (top) => `M15 ${top}v3l5 5v-3z`;
 const ICONS = {
+  semibreve: HEAD + HOLE,
+  minim: HEAD + HOLE + STEM,
+  crotchet: HEAD + STEM,
+  quaver: HEAD + STEM + flag(1),
+  semiquaver: HEAD + STEM + flag(1) + flag(6.5),
   play: "M8 5v14l11-7z",
   pause: "M6 19h4V5H6zm8-14v14h4V5z",
   rewind: "M6 6h2v12H6zm3.5 6 8.5 6V6z",

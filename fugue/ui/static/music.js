@@ -6,6 +6,7 @@ const [NEW, LOCKED] = [1, 2];
 const UNGROUPED = "#8b8f98";
 
 export const noteId = ([voice, index]) => `${voice}-${index}`;
+export const pitchName = (pitch) => "C C♯ D E♭ E F F♯ G G♯ A B♭ B".split(" ")[pitch % 12] + (Math.floor(pitch / 12) - 1);
 
 export class Music {
   constructor(data) {
@@ -42,8 +43,7 @@ export class Music {
   }
 
   describe(note) {
-    const name = "C C♯ D E♭ E F F♯ G G♯ A B♭ B".split(" ")[note.pitch % 12] + (Math.floor(note.pitch / 12) - 1);
-    const facts = [`${this.voices[note.voice]} ${name}, bar ${this.barAt(note.start).number}`, note.group?.name];
+    const facts = [`${this.voices[note.voice]} ${pitchName(note.pitch)}, bar ${this.barAt(note.start).number}`, note.group?.name];
     return [...facts, note.isNew && "new", note.locked && "locked", note.mark?.label].filter(Boolean).join(" · ");
   }
 }

@@ -10,6 +10,9 @@ let graph; // One for the page.
 let instrument; // The one last asked for. A performance on an earlier one keeps that alive while it needs it.
 const places = new Map();
 
+/** A key and where it is played, as a query. */
+export const touchOf = (key, pedal = false, solo = false) => `key=${key}&pedal=${pedal}&solo=${solo}`;
+
 function open() {
   const context = new AudioContext({ sampleRate: RATE });
   const meter = new AnalyserNode(context);
@@ -33,8 +36,8 @@ function buffer(...channels) {
 }
 
 /** The node into which tones are played. */
-async function fetchPlace(query) {
-  const numbers = new Float32Array(await (await ask(`/studio/sound/place?${query}`)).arrayBuffer());
+async function fetchPlace(acoustic) {
+  const numbers = new Float32Array(await (await ask(`/studio/sound/place?acoustic=${acoustic}`)).arrayBuffer());
   const [headroom, points] = numbers;
   const [curve, ears] = [numbers.subarray(2, 2 + points), numbers.subarray(2 + points)];
   const echo = buffer(ears.subarray(0, ears.length / 2), ears.subarray(ears.length / 2));
@@ -117,11 +120,11 @@ export const speakers = {
 
   /** Be ready to sound these strokes of a performance. */
   async prepare(performance, strokes) {
-    const { sound, temperament, pitch, acoustic } = performance.playing;
-    const [query, place] = [{ sound, temperament, pitch }, { sound, acoustic }].map((each) => String(new URLSearchParams(each)));
+    const { sound, temperament, pitch } = performance.playing;
+    const query = String(new URLSearchParams({ sound, temperament, pitch }));
     graph ??= open();
     performance.instrument ??= instrument = instrument?.query === query ? instrument : new Instrument(query);
-    const room = once(places, performance.place ?? place, () => fetchPlace(place));
+    const room = once(places, performance.place, () => fetchPlace(performance.place));
     [performance.room] = await Promise.all([room, ...strokes.map((stroke) => performance.instrument.load(stroke))]);
   },
 

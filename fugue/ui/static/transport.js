@@ -3,6 +3,7 @@
 import { Clock } from "./clock.js";
 import { ask } from "./dom.js";
 import { output, playing } from "./playing.js";
+import { touchOf } from "./speakers.js";
 
 const LEAD_SECONDS = 0.03; // From sending the first notes to hearing them.
 const READY_SECONDS = 0.25; // Of music whose tones are there before it starts.
@@ -11,8 +12,6 @@ const TICKS = URL.createObjectURL(new Blob(["setInterval(() => postMessage(0), 3
 
 let sounding; // The one transport that plays.
 addEventListener("pagehide", () => sounding?.pause());
-
-export const touchOf = (key, pedal = false, solo = false) => `key=${key}&pedal=${pedal}&solo=${solo}`;
 
 /** One that `isSightRead` comes at once, and lacks only the breaths before entries. */
 async function fetchPerformance(request, isSightRead) {
