@@ -44,7 +44,8 @@ STAND_IN = """{
 
 def recorded(tab):
     """What the player gives the speakers, from its first sound on."""
-    tab.page.wait_for_function("fugueStudio.meter() && fugueStudio.level() < 1e-5")
+    tab.page.wait_for_function("fugueStudio.players.get('compose').transport.ready && fugueStudio.level() < 1e-5")
+    tab.player("compose", "player.transport.ready")  # Even a busy server has then sent the tones.
     tab.page.evaluate(RECORD, frames := int((SECONDS + 0.1) * RATE))
     tab.button("Play").click()
     tab.page.wait_for_function(f"ears[0].length >= {frames}")

@@ -6,7 +6,7 @@ import { output, playing } from "./playing.js";
 import { touchOf } from "./speakers.js";
 
 const LEAD_SECONDS = 0.03; // From sending the first notes to hearing them.
-const READY_SECONDS = 0.25; // Of music whose tones are there before it starts.
+const [FIRST_SECONDS, NEAR_SECONDS] = [0.25, 4]; // Of music whose tones are fetched before it starts, and next.
 const QUIET_MS = 300; // Music that has stood for so long is made ready, in case it is played.
 const TICKS = URL.createObjectURL(new Blob(["setInterval(() => postMessage(0), 30)"])); // A hidden tab's own timers are slow.
 
@@ -31,6 +31,7 @@ export class Transport {
   loop = false;
   stretch = null; // [start, end] to loop, in place of all the music.
   silent = new Set(); // Voices.
+  ready; // A promise that the tones of the next seconds are there. It is unset while a change waits its turn.
   #rest = 0; // The position while nothing sounds.
   #until = null; // Where an excerpt stops.
   #latest; // The performance last fetched.
@@ -70,6 +71,7 @@ export class Transport {
   /** The music, the position or the listener's choices have changed. */
   renew() {
     clearTimeout(this.quiet);
+    this.ready = undefined;
     if (this.playing) this.#catchUp();
     else if (!this.music.isStreaming) this.quiet = setTimeout(() => this.isShown() && this.#catchUp(), QUIET_MS);
   }
@@ -131,22 +133,25 @@ export class Transport {
   async #prepare(output) {
     if (this.#latest?.request !== this.#request) this.#latest = await fetchPerformance(this.#request, true);
     const performance = this.#latest;
-    await output.prepare(performance, this.#coming(performance, READY_SECONDS));
-    if (!this.playing) return;
-    this.#take(performance, output);
-    this.#rehearse(performance, output).catch((error) => performance === this.#run?.performance && this.#fail(error));
+    await output.prepare(performance, this.#coming(performance, FIRST_SECONDS));
+    if (this.playing) this.#take(performance, output);
+    this.ready = this.#rehearse(performance, output).catch((error) => performance === this.#latest && this.#fail(error));
   }
 
-  /** While it plays: the tones that come next, then the full performance, then every other tone. */
+  /** The tones that come next; and while it plays, the full performance and then every other tone. */
   async #rehearse(performance, output) {
     const fetchTones = async (strokes) => {
-      for (const stroke of strokes) if (performance === this.#run?.performance) await output.prepare(performance, [stroke]);
+      for (const stroke of strokes) if (performance === this.#latest) await output.prepare(performance, [stroke]);
     };
-    await fetchTones(this.#coming(performance, 2));
-    if (!performance.isSightRead || this.music.isProvisional) return fetchTones([...this.#coming(performance, Infinity), ...performance.strokes]);
-    if (performance.request !== this.#request) return;
-    const full = await (performance.full ??= fetchPerformance(performance.request, false));
-    if (this.#latest !== performance) return;
+    await fetchTones(this.#coming(performance, NEAR_SECONDS));
+    if (!this.playing || performance.request !== this.#request) return;
+    if (performance.isSightRead && !this.music.isProvisional) return this.#study(performance);
+    await fetchTones([...this.#coming(performance, Infinity), ...performance.strokes]);
+  }
+
+  async #study(sightRead) {
+    const full = await (sightRead.full ??= fetchPerformance(sightRead.request, false));
+    if (this.#latest !== sightRead) return;
     this.#latest = full;
     this.renew();
   }

@@ -11,7 +11,8 @@ import streamlit as st
 
 from fugue.compose.fugue.plan import MOST_BARS, Plan
 from fugue.compose.fugue.planning import subject_of
-from fugue.formats.typed import parse_melody, pitch_name
+from fugue.formats.keyed import note_names
+from fugue.formats.typed import parse_melody
 from fugue.project import Project
 from fugue.score import Score
 from fugue.ui import controls, piece, state, takes, widgets
@@ -90,10 +91,5 @@ def _end(name: str, is_on: Any) -> None:
 
 
 def _on_subject_of(score: Score) -> Project:
-    """The subject in note names, so that its user sees what was understood and can change it."""
-    line, time = score.with_voices([subject_of(score).notes]), Fraction(0)
-    words = [str(score.metres[0]), str(score.key), f"tempo {round(score.tempos[0].quarters_per_minute)}"]
-    for index, note in enumerate(line.voices[0]):
-        words += [f"r:{note.start - time}"] * (note.start > time) + [f"{pitch_name(line, 0, index)}:{note.length}"]
-        time = note.end
-    return Project("new-fugue", source=parse_melody(" ".join(words)), text=" ".join(words))
+    line = replace(score, metres=score.metres[:1], pickup=Fraction(0)).with_voices([subject_of(score).notes])
+    return Project("new-fugue", source=parse_melody(text := note_names(line)), text=text)
