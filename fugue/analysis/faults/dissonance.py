@@ -155,7 +155,7 @@ def _resolves(tone: Tone, moment: Moment) -> bool:
 
 
 def _becomes_consonant(tone: Tone, moment: Moment) -> bool:
-    """It is still there when the other voices have moved to a triad of which it is the root."""
+    """It is still there when the other voices have moved to a triad, and not as its fourth."""
     later = moment.after
     while later and later.time < tone.end:
         if is_triad(later.tones) and (tone.pitch - later.bass.pitch) % OCTAVE != 5:

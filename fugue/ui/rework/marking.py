@@ -92,8 +92,9 @@ def _rows(bench: Bench, faults: Sequence[Fault]) -> None:
 def _row(bench: Bench, fault: Fault, key: str) -> None:
     headline = fault.headline(bench.names)
     label = f"{ICONS[fault.severity]} **{plain(headline)}**{plain(fault.told(bench.names).removeprefix(headline))}"
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute", wrap=False):
-        widgets.button(label, partial(_hear, bench, fault), key=key, type="tertiary")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container():
+            widgets.button(label, partial(_hear, bench, fault), key=key, type="tertiary", wrap=True)
         looks = {"key": f"mend-{key}", "type": "tertiary", "icon": ":material/healing:"}
         widgets.button("Mend", partial(_mend, bench, bench.work, fault), MENDING, **looks)
 
