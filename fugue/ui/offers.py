@@ -21,7 +21,7 @@ from fugue.formats.engraving import engrave
 from fugue.formats.excerpt import all_bars, new_bars
 from fugue.score import Score
 from fugue.sound.playing import Playing
-from fugue.ui import session, state
+from fugue.ui import session
 
 Bars = tuple[int, int]
 KEPT = 4  # For each player, since the browser may be a few behind.
@@ -44,6 +44,8 @@ _offered: WeakValueDictionary[str, _Offer] = WeakValueDictionary()  # Each lives
 
 def offer(name: str, score: Score) -> str:
     """Where this tab's player can fetch the score: an address that cannot be guessed."""
+    from fugue.ui import state  # Not above: the server is to listen before it loads the models' libraries.
+
     latest = session.get(_Offers).by_player.setdefault(name, deque(maxlen=KEPT))
     if not latest or latest[-1][0].score != score:
         latest.append((_Offer(score), token_urlsafe()))

@@ -66,7 +66,7 @@ def test_remarks_are_printed_and_corrections_followed(command, capsys):
     assert "1 later tune was left out." in capsys.readouterr().err
     score = formats.load("out.musicxml")
     assert (str(score.metres[0]), score.pickup, str(score.key), score.voices[0][0].pitch) == ("2/4", 1, "B minor", 62)
-    assert "<staves>2</staves>" in Path("out.musicxml").read_text("utf-8")
+    assert Path("out.musicxml").read_text("utf-8").count("<clef ") == min(len(score.voices), 2)
 
 
 @pytest.mark.parametrize("command", [["check"], ["check", "--json"], ["analyse"], ["evaluate", "--model", "bach"]])
