@@ -9,6 +9,9 @@ from hypothesis import settings
 
 SHARED = Path(__file__).parents[2] / "shared"
 
+for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):  # `make test` has a process for each core already.
+    os.environ.setdefault(threads, "1")
+
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -21,9 +24,10 @@ def require(present, reason):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
-    """Keep the tests out of the user's own work and cache."""
+    """Keep the tests out of the user's own work and cache. Parallel workers share their fitted models."""
     os.environ["FUGUE_DATA"] = str(tmp_path_factory.mktemp("data"))
-    os.environ.setdefault("FUGUE_CACHE", str(tmp_path_factory.mktemp("cache")))
+    own = tmp_path_factory.getbasetemp()
+    os.environ.setdefault("FUGUE_CACHE", str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"))
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,7 @@ def server(studio):
 def browsers(chromium):
     """Two profiles, whose caches serve every test."""
     with launch(chromium) as running:
-        yield [running.new_context(viewport={"width": 1366, "height": 768}) for _ in range(2)]
+        yield [running.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce") for _ in range(2)]
 
 
 @pytest.fixture

@@ -14,6 +14,8 @@ from playwright.sync_api import sync_playwright
 ROOT = Path(__file__).parents[2]
 FUGUE = ["-c", "import sys, fugue.cli; sys.exit(fugue.cli.main())"]
 STUDIO = [*FUGUE, "studio", "--no-browser", "--port"]
+# Without the last two, Chromium imitates a graphics card on the processor.
+FLAGS = ["--no-sandbox", "--mute-audio", "--disable-gpu", "--disable-software-rasterizer"]
 PATIENCE_MS = 180_000  # The first run fits models and compiles.
 # A busy server may take a while to begin a run, so the page is not idle until its last message has had an answer.
 WATCH = """{
@@ -63,7 +65,7 @@ def _listens(port):
 @contextmanager
 def launch(chromium):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--no-sandbox", "--mute-audio"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser
         browser.close()
 

@@ -47,8 +47,8 @@ CATCH_PRINTING = """() => document.addEventListener("load", ({ target }) => {
 }, true)"""
 
 
-def test_the_harmony_is_shown_and_a_plain_part_is_printed_with_the_projects_credits(open_tab):
-    tab = open_tab("harmonise?polish=0")
+def test_the_harmony_is_shown_a_plain_part_has_the_projects_credits_and_a_click_finds_its_beat(open_tab):
+    tab = open_tab("harmonise?polish=0&version=Setting+1")
     sheet = tab.page.locator(".fs-sheet").first
     tab.page.locator(".fs-menu summary").first.click()
     tab.page.get_by_role("checkbox", name="Numerals").first.check()
@@ -67,9 +67,6 @@ def test_the_harmony_is_shown_and_a_plain_part_is_printed_with_the_projects_cred
     tab.click("Full page")
     assert sheet.bounding_box()["width"] > tab.page.viewport_size["width"] - 5
 
-
-def test_a_click_in_the_score_finds_its_beat(open_tab):
-    tab = open_tab("harmonise?polish=0")
     note = tab.notes("harmonise")[21]
     head = tab.page.locator(f"g.note#n{note['id']}-0 .notehead").first
     head.wait_for()
