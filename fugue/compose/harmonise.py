@@ -107,11 +107,8 @@ def _plain(task: Task, settings: Settings, best: bool) -> Grid:
     hymn = PlainHymn(task.canvas, None if best else settings.seed, settings.power or 1)
     grid = hymn.write()
     if task.lag:
-        _avoid_first_verse(task, grid, FRESH["plain"])
-        grid = hymn.write()
-    return mending.mend(
-        task.canvas, grid, task.finish, lambda *_: hymn.write(), PATIENCE["bound" if task.demands else "free"]
-    )
+        grid = hymn.rewrite(grid, _avoid_first_verse(task, grid, FRESH["plain"]))
+    return mending.mend(task.canvas, grid, task.finish, hymn.rewrite, PATIENCE["bound" if task.demands else "free"])
 
 
 def _chorale(task: Task, settings: Settings, best: bool, kept: Kept | None, progress: Progress | None) -> Grid:

@@ -11,7 +11,7 @@ from fugue.formats import limits, voices
 from fugue.formats.measures import Line, Measure, perform
 from fugue.formats.repeats import playing_order
 from fugue.formats.text import left_out, with_tidy_texts
-from fugue.score import MAX_VOICES, Key, Metre, Note, Score, Tempo
+from fugue.score import MAX_VOICES, MODES, Key, Metre, Note, Score, Tempo
 
 CREDITS = ("title", "composer", "lyricist", "rights")
 PLAYED_OUT = "Repeats are played out, and bars are numbered as played."
@@ -90,4 +90,7 @@ class Notation:
             return replace(score, key=self.key)
         signature = next(iter(self.signatures), None)
         key = estimate_key(score, signature)
+        if score.figures and signature is not None and key.sharps != signature:  # Figures count from the signature.
+            keys = (Key.with_signature(signature, mode) for mode in MODES)
+            key = max(keys, key=lambda other: (other.minor == key.minor, other.tonic == key.tonic, not other.mode))
         return replace(score, key=key, remarks=score.remarks + (KEY_GUESSED,) * (key.sharps != signature))

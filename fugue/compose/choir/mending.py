@@ -55,7 +55,7 @@ def mend(canvas: Canvas, grid: Grid, finish: Callable[[Grid], Score], rewrite: R
 def breaches(canvas: Canvas, grid: Grid) -> list[Flaw]:
     """The steps that lack the harmony which the canvas asks for."""
     steps, voices = np.indices(grid.pitch.shape)
-    classes = np.bitwise_or.reduce((grid.pitch != REST) << grid.pitch % 12, axis=1)
+    classes = np.bitwise_or.reduce((grid.pitch != REST) << grid.pitch.astype(int) % 12, axis=1)
     wrong = (canvas.free & ~canvas.allowed[steps, voices, grid.pitch % 12]).any(axis=1)
     wrong |= canvas.repose & ~fits_triad_on(classes, grid.lowest)
     if canvas.required is not None:

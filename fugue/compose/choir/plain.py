@@ -3,6 +3,7 @@
 Off the beat the choir may also keep its chord, while the tune passes over it.
 """
 
+from bisect import bisect_left
 from dataclasses import replace
 from zlib import crc32
 
@@ -36,11 +37,16 @@ class PlainHymn:
         edges = np.append(np.flatnonzero(strikes), len(grid)).tolist()
         self.slots = [(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if sings[start]]
         self.voicings = [self._voicings(*slot) for slot in self.slots]
+        self.layers: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []  # Voicings, their origins, which are held.
+
+    def rewrite(self, _: Grid, steps: np.ndarray) -> Grid:
+        """The canvas's detours have changed on these steps."""
+        del self.layers[bisect_left(self.slots, (steps.argmax(), 0)) :]
+        return self.write()
 
     def write(self) -> Grid:
-        """It heeds the canvas's detours as they now stand."""
-        layers: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []  # Voicings, whence each came, and if it is held.
-        for index, (start, _) in enumerate(self.slots):
+        layers = self.layers
+        for index, (start, _) in list(enumerate(self.slots))[len(layers) :]:
             chords, voicings = self.voicings[index]
             now, origins, held = voicings.copy(), np.zeros(len(voicings), int), np.zeros(len(voicings), bool)
             if layers:

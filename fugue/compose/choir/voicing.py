@@ -30,11 +30,11 @@ def spacings(ranges: tuple[tuple[int, int], ...]) -> tuple[np.ndarray, np.ndarra
     """(n, 4): all the pitches that the voices can take together, in order and close enough; and their costs."""
     rows = np.stack(np.meshgrid(*(np.arange(low, high + 1) for low, high in ranges)), axis=-1).reshape(-1, 4)
     gaps = -np.diff(rows)
-    flaws = ((gaps < 0) | (gaps > (OCTAVE, OCTAVE, 2 * OCTAVE))).sum(axis=1)
+    flaws = (gaps < 0).sum(axis=1) + (gaps[:, :2] > OCTAVE).sum(axis=1)
     rows, gaps = rows[flaws == flaws.min()], gaps[flaws == flaws.min()]
     strain = np.abs(rows - rows.clip(*EASY.T)).sum(axis=1)
     is_muddy = (rows[:, 2] < 50) & (gaps[:, 2] < 7)
-    return rows, 0.2 * strain + (gaps == 0) @ (0.5, 0.6, 0.3) + 0.8 * is_muddy + 0.8 * (gaps[:, 2] > 19)
+    return rows, 0.2 * strain + (gaps == 0) @ (0.5, 0.6, 0.3) + 0.8 * is_muddy + 0.3 * (gaps[:, 2] - 17).clip(0, 9)
 
 
 def doubling_costs(pitches: np.ndarray, chords: np.ndarray) -> np.ndarray:
