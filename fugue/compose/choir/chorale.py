@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from fugue.compose.canvas import Canvas, Progress
+from fugue.compose.choir.options import BASS, SOPRANO
 from fugue.compose.search.particles import Search
 from fugue.compose.settings import Settings
 from fugue.grid import Grid
 from fugue.models import registry
 from fugue.models.bach import BachModel
 from fugue.models.bach.outline import outline
+from fugue.models.bach.precedents import precedents
 
 OUTLINE_PULL = (0.25, 0.25, 0.25, 0.5)  # On each voice, for each nat by which the outline doubts its note.
+BEST_PULL, PRECEDENT = (4.5, 2.5), 1.2  # On the bass, on and off the beat; and the weight of the precedents.
 
 
 class Chorale:
@@ -37,6 +40,9 @@ def outline_detours(canvas: Canvas, voice: int, settings: Settings, best: bool) 
     """Keep the beats near what the whole tune suggests. The best guess insists on the bass, and on its quavers too."""
     grid, weights = canvas.grid, BachModel.load(registry.weights_path(settings.model)).weights
     pull = np.outer(grid.position % grid.beat == 0, OUTLINE_PULL)
+    doubts = outline(weights, grid, voice, canvas.fermatas)
     if best:
-        pull[:, -1] = (grid.position % (grid.step.denominator // 2) == 0) * np.where(pull[:, -1], 3.5, 1.5)
-    return pull[..., None] * outline(weights, grid, voice, canvas.fermatas).clip(max=5)
+        pull[:, BASS] = (grid.position % (grid.step.denominator // 2) == 0) * np.where(pull[:, BASS], *BEST_PULL)
+    if best and voice == SOPRANO:
+        doubts[:, BASS] -= PRECEDENT * precedents(grid)
+    return pull[..., None] * (doubts - doubts.min(axis=2, keepdims=True)).clip(max=5)
