@@ -37,8 +37,10 @@ def phrase_ends(score: Score, line: Sequence[Note]) -> list[int]:
 
 def _evidence(score: Score, line: Sequence[Note], spans: np.ndarray) -> np.ndarray:
     """For each note. `spans` reach to the next note, in notes of the usual length."""
+    two_bars = 2 * score.metres[0].bar
+    openings = line[0].start % two_bars, two_bars / 2 * bool(score.pickup)  # With the upbeat, and without.
     stands_out = spans > np.maximum(np.roll(spans, 1), np.roll(spans, -1))
-    fills_two_bars = [(sequel.start - line[0].start) % (2 * score.metres[0].bar) == 0 for sequel in line[1:]]
+    fills_two_bars = [sequel.start % two_bars in openings for sequel in line[1:]]
     by_step = np.isin(np.diff([note.pitch for note in line], prepend=0), (-2, -1, 1))
     found = 2 * np.log2(spans.clip(0.25)) + 0.5 * stands_out + 0.7 * np.append(fills_two_bars, 0) + 0.7 * by_step
     found += CERTAIN * (spans >= 5) + _in_words(line)

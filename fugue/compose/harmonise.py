@@ -1,6 +1,6 @@
 """Set a given line in four parts, as a chorale of Bach's or as a plain hymn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fugue.analysis.breaths import phrase_ends
+from fugue.analysis.faults import find_faults
 from fugue.compose.canvas import Canvas, Progress
 from fugue.compose.choir import frame, mending
 from fugue.compose.choir.chorale import Chorale, outline_detours
@@ -23,7 +24,7 @@ from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.grid import Grid
 from fugue.models import registry
-from fugue.score import Key, Score
+from fugue.score import Key, Note, Score
 
 FRESH = {"chorale": 5.0, "plain": 1.2}  # What the last verse pays for each of the first one's bass notes.
 PATIENCE = {"quick": 0, "bound": 6, "free": mending.ROUNDS}  # Rounds of mending. Figures and pins may force an error.
@@ -41,8 +42,20 @@ class Task(NamedTuple):
     given: Score  # In four voices, some of them empty.
     voice: int
     canvas: Canvas
+    ends: list[Note]  # Of its phrases.
     demands: list[Demand]
     lag: Fraction  # Of the last verse behind the first, if it has music of its own.
+
+    def is_set_by(self, setting: Score) -> bool:
+        """Whether it has the given notes, and a note wherever one is to be written."""
+        if len(setting.voices) < 4 or setting.end != self.given.end:
+            return False
+        grid, own = self.grid_of(setting), self.canvas.grid
+        return bool(np.where(self.canvas.free, grid.pitch > 0, grid.pitch == own.pitch).all())
+
+    def grid_of(self, setting: Score) -> Grid:
+        """Without any descant."""
+        return Grid.of(replace(setting, voices=setting.voices[-4:], key=self.canvas.score.key), self.canvas.grid.step)
 
     def finish(self, grid: Grid) -> Score:
         return as_sung(replace(self.canvas.written(grid), key=self.given.key), self.voice)
@@ -78,10 +91,11 @@ def harmonise(
     if style == "plain":
         grid = _plain(task, settings, best)
     elif settings.model == "dummy":
-        grid = Grid.of(fill(task.canvas, settings, progress), task.canvas.grid.step)
+        grid = task.grid_of(fill(task.canvas, settings, progress))
     else:
         grid = _chorale(task, settings, best, kept, progress)
     setting = replace(task.finish(grid), remarks=(*task.given.remarks, *_unmet(task, grid)))
+    setting = replace(setting, remarks=(*setting.remarks, *_forced_errors(task, setting))) if pins else setting
     return _with_descant(setting, task, settings) if descant else setting
 
 
@@ -100,7 +114,7 @@ def harmonising_task(
     demands = [*from_symbols(given), *(from_figures(given) if given.figures else ()), *fixed.demands]
     for demand in demands:
         frame.impose(canvas, demand)
-    return Task(given, voice, canvas, demands, lag)
+    return Task(given, voice, canvas, ends, demands, lag)
 
 
 def _plain(task: Task, settings: Settings, best: bool) -> Grid:
@@ -118,8 +132,8 @@ def _chorale(task: Task, settings: Settings, best: bool, kept: Kept | None, prog
     canvas.discourage(..., outline_detours(canvas, task.voice, settings, best))
     writer, steps = Chorale(canvas, settings), np.arange(len(canvas.grid))
     if kept:
-        grid = Grid.of(replace(kept.setting, voices=kept.setting.voices[-4:]), canvas.grid.step)
-        grid = writer.rewrite(grid, (canvas.at(kept.start) <= steps) & (steps < canvas.at(kept.end)))
+        around = (canvas.at(kept.start) <= steps) & (steps < canvas.at(kept.end))
+        grid = writer.rewrite(task.grid_of(kept.setting), around)
     else:
         grid = writer.write(progress)
     if task.lag and not kept:
@@ -151,6 +165,17 @@ def _unmet(task: Task, grid: Grid) -> list[str]:
             raise RefusedPinError(demand.pin, place_in(task.given, demand.pin.start), reason)
         missed += [f"{demand.name} at {place_in(task.given, demand.start)}"] * bool(inside)
     return [f"These could not be followed without parallels: {'; '.join(missed[::-1][:12])}."] * bool(missed)
+
+
+def _forced_errors(task: Task, setting: Score) -> Iterator[str]:
+    """Remarks on the errors that pins have brought. Consecutive fifths or octaves refuse them."""
+    for fault in find_faults(setting, rules="chorale"):
+        pins = [each.pin for each in task.demands if each.pin and each.start <= fault.onset <= each.end]
+        if pins and fault.severity == "error":
+            if fault.kind.endswith(("fifths", "octaves")):
+                pin = max(pins)
+                raise RefusedPinError(pin, place_in(setting, pin.start), f"it would make {fault.kind}")
+            yield f"The fixed harmony makes an error. {fault.headline(setting.voice_names)}."
 
 
 def _with_descant(setting: Score, task: Task, settings: Settings) -> Score:

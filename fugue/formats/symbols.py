@@ -38,6 +38,11 @@ def parse_figures(text: str) -> tuple[str, ...] | None:
     return tuple(stack) if stack and len(stack) <= 4 and "".join(stack) == re.sub(r"[\s/,]", "", text) else None
 
 
+def parse_mark(text: str, start: Fraction) -> ChordSymbol | Figures | None:
+    stack = parse_figures(text)
+    return Figures(start, stack) if stack else parse_chord(text, start)
+
+
 def place_of(name: str) -> int:
     """Of a name such as Bb, on the line of fifths."""
     return LETTERS_BY_FIFTHS.index(name[0]) - 1 + 7 * (name.count("#") - name.count("b"))

@@ -9,8 +9,9 @@ from fugue.formats import abc, limits
 from fugue.formats.measures import Head, Measure
 from fugue.formats.notation import Notation
 from fugue.formats.spelling import SEMITONES, spell, written
+from fugue.formats.symbols import parse_mark
 from fugue.formats.text import decode
-from fugue.score import MODES, Key, Metre, Note, Score, Tempo
+from fugue.score import MODES, ChordSymbol, Figures, Key, Metre, Note, Score, Tempo
 
 ALTERS = {"": 0, "n": 0, "♮": 0, "#": 1, "♯": 1, "##": 2, "x": 2, "b": -1, "♭": -1, "bb": -2}
 LENGTHS = {"w": "4", "h": "2", "q": "1", "e": "1/2", "s": "1/4"}
@@ -23,6 +24,7 @@ HEADING = re.compile(
     r"|tempo[ :=]*(?P<tempo>\d{1,3}))",
     re.IGNORECASE,
 )
+WORD = re.compile(r'["“][^"“”]*["”]|[^\s"“]+|\S')
 WIDEST_LEAP = 19  # Beyond it, a digit was probably meant as a length.
 
 
@@ -63,7 +65,7 @@ def _parse_names(text: str) -> Notation:
     while heading := HEADING.match(text, place):
         given.update({name: value for name, value in heading.groupdict().items() if value})
         place = heading.end()
-    measures = _measures([bar.split() for bar in text[place:].replace(",", " ").split("|")])
+    measures = _measures([WORD.findall(bar) for bar in text[place:].replace(",", " ").split("|")])
     if measures:
         measures[0].metre = _metre(measures, abc.parse_metre(given["metre"]) if "metre" in given else None)
         measures[0].tempos = [Tempo(max(float(given["tempo"]), 1))] if "tempo" in given else []
@@ -76,6 +78,9 @@ def _measures(bars: list[list[str]]) -> list[Measure]:
     for words in filter(None, bars):
         measure = Measure()
         for word in words:
+            if word[0] in '"“':
+                measure.marks.append(_mark(word, measure.length))
+                continue
             found = NOTE.fullmatch(word)
             if not found:
                 raise FugueError(
@@ -94,6 +99,12 @@ def _measures(bars: list[list[str]]) -> list[Measure]:
             measure.length += length
         measures.append(measure)
     return measures
+
+
+def _mark(word: str, start: Fraction) -> ChordSymbol | Figures:
+    if not (mark := parse_mark(word[1:-1], start)):
+        raise FugueError(f'{word[:20]!r} is neither a chord symbol, like "F#m7/A", nor figures, like "6 4"')
+    return mark
 
 
 def _length(found: re.Match[str]) -> Fraction:

@@ -23,6 +23,7 @@ def check(project: Project) -> None:
         _require(any(each.source.voices) or each.kind == "uploaded-tune", "its source has no notes")
         _require(all(each.subjects), "a subject has no notes")
         _check_key(each.choices.key or Key())
+        _require(all(pin.start <= 2 * MAX_QUARTERS for pin in each.choices.pins), "a chord is fixed beyond any piece")
 
 
 def check_work(work: Work) -> None:

@@ -11,7 +11,8 @@ from fugue.project.value import Choices, Kind, Project
 from fugue.score import Score
 
 XIV = library.DEFAULT
-OF_ONE_PIECE = ("from_bar", "tempo", "fugue_bars", "key", "rules")  # Choices that would be wrong for the next.
+# Choices that would be wrong for the next.
+OF_ONE_PIECE = ("from_bar", "tempo", "fugue_bars", "key", "rules", "pins", "words")
 EXAMPLES = {
     "new-fugue": "4/4 G minor r:1/2 G4:1/2 D5:1/2 C5:1/4 Bb4:1/4 Eb5 F#4 G4:1/2 A4:1/4 Bb4:1/4 C5:1/2 A4:1/2 Bb4",
     "typed-tune": "G major 4/4\nG4 | G4 D5 B4 A4:1/2 G4:1/2 | A4 B4 A4^ B4 |\nC5 B4 A4 G4 | G4 F#4 G4^",

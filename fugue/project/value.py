@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
+from fugue.compose.choir.options import Pin, Style
 from fugue.compose.settings import Settings
 from fugue.formats import library
 from fugue.formats.edition import Edition
@@ -69,6 +70,12 @@ class Choices:
     given: Literal[0, 1, 2, 3] = 0
     key: Key | None = None
     version: Version = "Best guess"
+    style: Style = "chorale"
+    pins: tuple[Pin, ...] = ()
+    words: str = ""  # Verses that take the place of the source's own.
+    follows_chords: bool = True
+    last_verse: bool = False
+    descant: bool = False
     # Check, and marked faults on any page.
     rules: Literal["strict", "chorale", "free"] | None = None
 

@@ -17,6 +17,7 @@ MAX_SEED = 999_999
 SETTINGS = {"model": str, "seed": int, "mode": str, "hyperparameters": dict, **dict.fromkeys(SLIDERS, float)}
 CHOICES = {"bars": int, "from_bar": int, "tempo": int, "cadence": bool, "models": tuple, "raw": bool}
 CHOICES |= {"voices": int, "given": int, "version": str, "rules": str, **dict.fromkeys(Ending._fields, bool)}
+CHOICES |= {"style": str, "last_verse": bool, "descant": bool}
 CHOICE_TYPES = get_type_hints(Choices)
 LIBRARY_KINDS = {"compose": "piece", "finish": "unfinished", "harmonise": "chorale"}
 

@@ -27,7 +27,8 @@ KEY_NAMES = list(
 FILES = "MIDI, MusicXML, **kern, ABC or a table of pitches"
 TYPING = """**Note names.** `C4` is middle C; `F#4`, `Bb3`; `r` is a rest. A note is a crotchet unless a length follows:
 `G4:2`, `G4:1/2`, `G4:1.5`. `^` adds a fermata and `~` a tie. A key and a metre may come first. Barlines `|` are
-optional; a short first bar is an upbeat.
+optional; a short first bar is an upbeat. A chord symbol or a bass's figures stand in quotes before their note:
+`"Am"C5`, `"6 4"G2`.
 
 **ABC** works too: paste a tune with its `K:` line."""
 MAX_TYPED = 20_000

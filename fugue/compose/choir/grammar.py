@@ -32,16 +32,21 @@ CHORD = np.dtype(
 )
 
 
+def vocabulary(minor: bool) -> dict[str, float]:
+    """Numerals and their costs."""
+    rows = (row.split() for row in (_DOMINANTS + (_MINOR if minor else _MAJOR)).split(","))
+    return {numeral: float(cost) for numeral, cost in rows}
+
+
 @cache
 def chords_in(key: int) -> np.ndarray:
     minor = key >= 12
-    rows = (row.split() for row in (_DOMINANTS + (_MINOR if minor else _MAJOR)).split(","))
     costs = {
         Chord(root, quality, minor, inversion): STRANGE + inversion / 2
         for root in range(12)
         for quality in ("major", "minor", "dominant seventh")
         for inversion in (0, 1)
-    } | {chord: float(cost) for numeral, cost in rows if (chord := parse_numeral(numeral, minor))}
+    } | {chord: cost for numeral, cost in vocabulary(minor).items() if (chord := parse_numeral(numeral, minor))}
     return np.array([_record(chord, key, cost) for chord, cost in costs.items()], CHORD)
 
 

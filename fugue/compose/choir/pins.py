@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fugue.compose.choir.demands import Demand, note_at, of_figures, of_symbol, place_in, pulse_at
+from fugue.compose.choir.grammar import vocabulary
 from fugue.compose.choir.numerals import parse_numeral
 from fugue.compose.choir.options import BASS, Pin, RefusedPinError
 from fugue.errors import FugueError
@@ -70,6 +71,13 @@ def read_pins(given: Score, voice: int, pins: Sequence[Pin], ends: Sequence[Note
     return fixed
 
 
+def fitting_numerals(given: Score, start: Fraction, key: Key) -> list[str]:
+    """The usual chords that have the given notes, the commonest first."""
+    costs = vocabulary(key.minor)
+    chords = (_chord(given, start, numeral, key) for numeral in sorted(costs, key=costs.__getitem__))
+    return [chord.name for chord in chords if _misfit(given, chord._replace(end=start)) is None]
+
+
 def _phrase(
     given: Score, voice: int, pin: Pin, kind: str, name: str, ends: Sequence[Note], fixed: Fixed
 ) -> Iterator[Demand]:
@@ -94,9 +102,11 @@ def _fitting(given: Score, start: Fraction, names: Sequence[str], key: Key) -> D
     """The first of these chords that the given notes allow."""
     demands = [_chord(given, start, name, key) for name in names]
     for demand in demands:
-        if not _clash(given, demand):
+        if _misfit(given, demand) is None:
             return demand
-    raise FugueError(_clash(given, demands[0]))
+    voice, index = _misfit(given, demands[0]) or (0, 0)
+    note, chord = pitch_name(given, voice, index), demands[0].name
+    raise FugueError(f"{note} is not the bass of {chord}" if voice == BASS else f"{chord} lacks the tune's {note}")
 
 
 def _chord(given: Score, start: Fraction, text: str, key: Key) -> Demand:
@@ -120,8 +130,8 @@ def _chord(given: Score, start: Fraction, text: str, key: Key) -> Demand:
     return demand._replace(name=text, needs=needs, is_loose=is_loose)
 
 
-def _clash(given: Score, demand: Demand) -> str:
-    """Why it cannot sound with the given notes. One of those may lean on it, and resolve by step within the beat."""
+def _misfit(given: Score, demand: Demand) -> tuple[int, int] | None:
+    """The voice and index of a given note that is foreign to it. One may lean on it, and step to it within the beat."""
     for voice, line in enumerate(given.voices):
         if (index := note_at(line, demand.start)) is None:
             continue
@@ -129,10 +139,5 @@ def _clash(given: Score, demand: Demand) -> str:
         note, following = line[index], line[min(index + 1, len(line) - 1)]
         resolves = following.start < demand.end and abs(following.pitch - note.pitch) <= 2 and voice != BASS
         if note.pitch % 12 not in fitting and not (resolves and following.pitch % 12 in fitting):
-            name = pitch_name(given, voice, index)
-            return (
-                f"{name} is not the bass of {demand.name}"
-                if voice == BASS
-                else f"{demand.name} lacks the tune's {name}"
-            )
-    return ""
+            return voice, index
+    return None

@@ -20,7 +20,8 @@ def as_sung(setting: Score, voice: int) -> Score:
     downbeats = sorted({note.start for note in line} & {bar.start for bar in setting.bars})
 
     def worded(notes: Sequence[Note]) -> list[Note]:
-        cut = [piece for note in _joined(notes) for piece in _pieces(note, _inside(note, syllables))]
+        joined = _joined([note._replace(words=(), fermata=False) for note in notes])
+        cut = [piece for note in joined for piece in _pieces(note, _inside(note, syllables))]
         return with_words(cut, (each for each in words if cut[0].start <= each[0]))
 
     def restruck(notes: Sequence[Note]) -> Iterator[Note]:

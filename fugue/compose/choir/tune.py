@@ -46,7 +46,7 @@ def given_parts(melody: Score, voice: int) -> Score:
         far = "an octave" if abs(octaves) == 1 else f"{abs(octaves)} octaves"
         remarks += (f"The tune is sung {far} {'higher' if octaves > 0 else 'lower'}, in the {_name(voice)}'s range.",)
     given = replace(melody, names=(), figures=figures, remarks=remarks)
-    return given.with_voices(parts.get(part, ()) for part in range(4))
+    return given.with_voices([note._replace(new=False) for note in parts.get(part, ())] for part in range(4))
 
 
 def _name(voice: int) -> str:

@@ -17,6 +17,7 @@ from fugue.formats import limits
 from fugue.formats.abc.words import stanzas
 from fugue.formats.text import one_line
 from fugue.score import Note, Score, Syllable
+from fugue.words import verses
 
 MOST_LETTERS, MOST_NOTES = 20_000, 2000
 NEW_LINE, IN_WORD = -2.5, 4.0  # The costs of a breath there.
@@ -47,12 +48,12 @@ def set_words(melody: Score, text: str, voice: int = 0) -> Score:
 
     Words are divided where they have hyphens, and otherwise by rule. Each _ gives a syllable one more note.
     """
-    index, verses = given_voice(melody, voice), stanzas(text.splitlines())
+    index, texts = given_voice(melody, voice), stanzas(text.splitlines())
     line = melody.voices[index]
-    if len(text) > MOST_LETTERS or len(verses) > limits.MAX_VERSES or len(line) > MOST_NOTES:
+    if len(text) > MOST_LETTERS or len(texts) > limits.MAX_VERSES or len(line) > MOST_NOTES:
         raise FugueError(f"words can be set in up to {limits.MAX_VERSES} verses, and to {MOST_NOTES:,} notes")
     costs, words = _costs(melody, line), [list[Syllable]() for _ in line]
-    for number, verse in enumerate(verses, 1):
+    for number, verse in enumerate(texts, 1):
         placed = _placed(re.sub(r"^\d{1,2}[.)]?\s*", "", verse), number, costs)
         for (note, syllable), (following, _) in zip(placed, [*placed[1:], (len(line), None)], strict=True):
             limits.check_words(number, syllable.text)
@@ -61,7 +62,20 @@ def set_words(melody: Score, text: str, voice: int = 0) -> Score:
             costs = _like(costs, np.array([bool(each) for each in words]))
     voices = [tuple(note._replace(words=()) for note in notes) for notes in melody.voices]
     voices[index] = tuple(note._replace(words=tuple(own)) for note, own in zip(line, words, strict=True))
-    return replace(melody, voices=tuple(voices), stanzas=())
+    return replace(melody, voices=tuple(voices))
+
+
+def as_text(score: Score, line: Sequence[Note]) -> str:
+    """The verses that a line sings, as `set_words` takes them."""
+    ends, texts = set(phrase_ends(score, line)), []
+    for verse in verses(line):
+        own = [[each for each in note.words if each.verse == verse] for note in line]
+        text = ""
+        for index, syllables in enumerate(own[: max(at for at, found in enumerate(own) if found) + 1]):
+            text += "".join(each.text + ("-" if each.hyphen else " ") for each in syllables) or f"{HELD} "
+            text += "\n" * (index in ends)
+        texts.append("\n".join(map(str.strip, text.splitlines())))
+    return "\n\n".join(texts)
 
 
 def _costs(score: Score, line: Sequence[Note]) -> Costs:

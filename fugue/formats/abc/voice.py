@@ -12,8 +12,8 @@ from fugue.formats.abc import fields, words
 from fugue.formats.measures import ZERO, Head, Measure
 from fugue.formats.repeats import jump_named
 from fugue.formats.spelling import SEMITONES
-from fugue.formats.symbols import moved_chord, parse_chord
-from fugue.score import LETTERS_BY_FIFTHS, Key, Metre, Note, Tempo
+from fugue.formats.symbols import moved_chord, parse_chord, parse_figures
+from fugue.score import LETTERS_BY_FIFTHS, Figures, Key, Metre, Note, Tempo
 
 LENGTH = r"\d{0,3}(?:/[1-9]\d{0,2}|/{0,5})"
 HEAD = re.compile(rf"(\^\^|__|[_^=])?([A-Ga-g])([,']*)({LENGTH})(-?)")
@@ -133,6 +133,8 @@ class Voice:
             self.measures[-1].signs.jumps.add(jump)
         elif chord := parse_chord(text.partition(";")[0], self.time):
             self.measures[-1].marks.append(moved_chord(chord, self._fifths))
+        elif text[:1] == "_" and (stack := parse_figures(text[1:])):
+            self.measures[-1].marks.append(Figures(self.time, stack))
         elif text.strip():
             self.left_out["annotation"] += 1
 

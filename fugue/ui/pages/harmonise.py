@@ -1,58 +1,28 @@
 """Harmonise: choose, upload or type a melody, and hear it in four parts."""
 
-from dataclasses import dataclass, field, replace
-from typing import Any, Self, get_args
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from fugue.compose.canvas import Progress
-from fugue.compose.choir.tune import given_line
-from fugue.compose.harmonise import harmonise
-from fugue.compose.settings import Settings
+from fugue.compose.choir.options import STYLES
 from fugue.formats import library
 from fugue.formats.summary import summary
-from fugue.project import Project, Work
+from fugue.project import Project
 from fugue.project.starting import chorales
-from fugue.project.value import Version
-from fugue.score import Key, Score, usual_names
+from fugue.score import Key, usual_names
 from fugue.ui import basses, controls, export, piece, state, widgets, writing
+from fugue.ui.harmonising import chords, words
+from fugue.ui.harmonising.request import BEST, VERSIONS, Request
 from fugue.ui.messages import plain, reporting
 from fugue.ui.rework.workbench import workbench
 
 PAGE = "harmonise"
 SOURCES = {"chorale": "Chorale", "typed-tune": "Type", "uploaded-tune": "Upload"}
 VOICES = usual_names(4)
-BEST, *ALTERNATIVES, ALONE = VERSIONS = get_args(Version)
+CHOOSING: dict[str, Any] = {"required": True, "width": "stretch"}
 OWN_KEY = "Its own"
-
-
-@dataclass(frozen=True)
-class Request:
-    """All that decides a harmonisation's notes."""
-
-    source: Score = field(hash=False)
-    voice: int
-    key: Key | None
-    settings: Settings
-    best: bool
-    is_alone: bool
-
-    @property
-    def given(self) -> Score:
-        melody = (given_line(self.source, self.voice),)
-        return replace(self.source, voices=melody, key=self.key or self.source.key)
-
-    @property
-    def quick(self) -> Self:
-        return self if self.is_alone else replace(self, settings=replace(self.settings, polish=0.0), best=False)
-
-    def write(self, progress: Progress | None = None) -> Score:
-        if self.is_alone:
-            return self.given
-        return harmonise(self.source, self.settings, voice=self.voice, key=self.key, best=self.best, progress=progress)
-
-    def into(self, project: Project, score: Score) -> Project:
-        return replace(project, work=Work(score, locked_voices=(self.voice,) * (len(score.voices) > 1)))
 
 
 def page() -> None:
@@ -60,7 +30,7 @@ def page() -> None:
         _controls()
     _heading()
     notices, music, live = st.container(), st.container(), st.container()
-    request = _request()
+    request = Request.of_page()
     with notices, reporting():
         if any(request.source.voices):
             with live:
@@ -95,16 +65,40 @@ def _heading() -> None:
 
 def _controls() -> None:
     project = state.project()
-    looks: dict[str, Any] = {"format_func": SOURCES.get, "required": True, "width": "stretch"}
+    looks = CHOOSING | {"format_func": SOURCES.get}
     widgets.control(st.segmented_control, "Melody", SOURCES, value=project.kind, apply=state.turn_to, **looks)
     with st.container():
         _source_controls(project)
     _voice_and_key(project)
-    controls.sliders()
+    _hymn_controls(project)
+    is_plain = project.choices.style == "plain"  # It goes by the book, which only Power p sways.
+    controls.sliders(["power"] if is_plain else controls.MAIN_SLIDERS)
     controls.take_buttons()
     with st.expander("More sliders"):
-        controls.sliders([*controls.OTHER_SLIDERS, "polish"])
+        controls.sliders([] if is_plain else [*controls.OTHER_SLIDERS, "polish"])
         controls.seed()
+
+
+def _hymn_controls(project: Project) -> None:
+    def switch(label: str, name: str, text: str) -> None:
+        def apply(on: bool) -> None:
+            _ask(controls.told(label, on), **{name: on})
+
+        widgets.control(st.toggle, label, value=getattr(project.choices, name), apply=apply, help=text)
+
+    widgets.control(
+        st.segmented_control,
+        "Style",
+        STYLES,
+        value=project.choices.style,
+        apply=lambda style: _ask(controls.told("Style", STYLES[style]), style=style),
+        help="A plain hymn has about one chord to a beat, and leaves long notes in peace.",
+        **CHOOSING | {"format_func": STYLES.get},
+    )
+    if project.source.chords or project.source.figures:
+        switch("Follow its chords", "follows_chords", "The melody came with chord symbols or a figured bass.")
+    switch("Last verse", "last_verse", "Go through the tune once more, with other harmony and the last verse's words.")
+    switch("Descant", "descant", "A fifth voice above the sopranos, the last time through.")
 
 
 def _source_controls(project: Project) -> None:
@@ -142,21 +136,17 @@ def _ask(what: str, **choices: Any) -> None:
     state.do(what, state.project().afresh(choices=replace(state.choices(), **choices)))
 
 
-def _request() -> Request:
-    choices, settings = state.choices(), controls.bach_settings()
-    if choices.version in ALTERNATIVES:
-        settings = replace(settings, seed=len(ALTERNATIVES) * settings.seed + ALTERNATIVES.index(choices.version))
-    is_best, is_alone = choices.version == BEST, choices.version == ALONE
-    return Request(state.project().source, choices.given, choices.key, settings, is_best, is_alone)
-
-
 def _show(request: Request) -> None:
     project = state.project()
     score, title = project.score, project.name or project.score.title or "Your melody"
     has_parts = project.work is not None and len(score.voices) > 1
     st.caption(plain(" · ".join([title, summary(score), *score.remarks])) if any(score.voices) else "")
-    badge = "" if not has_parts else "Quick take" if request == request.quick else "Polished"
-    workbench(score, settings=controls.bach_settings(), badge=badge, can_edit=has_parts, view="score")
+    is_polished = request.settings.polish or request.choices.version == BEST
+    badge = "" if not has_parts or request.choices.style == "plain" else "Polished" if is_polished else "Quick take"
+    tools = {chords.NAME: partial(chords.tool, request)} if has_parts else {}
+    tools |= {words.NAME: partial(words.tool, request)} if any(score.voices) else {}
+    shown = {"view": "score", **(chords.shown(request) if has_parts else {})}
+    workbench(score, settings=controls.bach_settings(), badge=badge, can_edit=has_parts, tools=tools, **shown)
     export.downloads(PAGE, score)
-    if has_parts:
-        basses.section(score, request.voice, project.source if project.kind == "chorale" else None)
+    if has_parts and not request.choices.descant and not request.choices.last_verse:
+        basses.section(score, request.choices.given, project.source if project.kind == "chorale" else None)
