@@ -118,7 +118,7 @@ def harmonising_task(
 
 
 def _plain(task: Task, settings: Settings, best: bool) -> Grid:
-    hymn = PlainHymn(task.canvas, None if best else settings.seed, settings.power or 1)
+    hymn = PlainHymn(task.canvas, None if best and not settings.seed else settings.seed, settings.power or 1)
     grid = hymn.write()
     if task.lag:
         grid = hymn.rewrite(grid, _avoid_first_verse(task, grid, FRESH["plain"]))

@@ -55,3 +55,24 @@ def test_an_upload_is_checked_as_it_is_and_a_fault_plays_on_a_click(open_tab):
     assert [pitch for *_, pitch in heard(tab, "check")] == [72, 67, 69, 71, 72, 48, 60, 62, 55, 60]
     tab.page.get_by_role("button", name="upper voice and lower voice: parallel fifths").click()
     tab.page.wait_for_function("fugueStudio.players.get('check').transport.playing")
+
+
+def test_a_hymn_gets_words_and_a_fixed_chord_and_keeps_them(open_tab):
+    tab = open_tab("harmonise?style=plain")
+    tab.press("Type")
+    tab.type("Your melody", TUNE)
+    tab.press("Words")
+    tab.type("Verses", "Amazing love, abiding still")
+    expect(tab.page.locator(".fs-sheet").first).to_contain_text("maz")
+
+    tab.press("Chords")
+    tab.page.locator(".fs-beat").wait_for()
+    tab.page.locator('.fs-sheet g.note[id="n0-3-0"] .notehead').first.click(force=True)
+    tab.page.get_by_text("Bar 2, beat 1").wait_for()
+    tab.type("Or type one", "IV")
+    assert "IV lacks the tune's B4" in tab.text()
+    tab.press("iii")
+    fixed = heard(tab)
+    assert {pitch % 12 for _, start, _, pitch in fixed if start == 6} == {11, 2, 6}
+    assert heard(tab.reload()) == fixed
+    expect(tab.page.locator(".fs-pin")).to_have_text("iii")
