@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
-from itertools import takewhile
+from itertools import accumulate, chain, takewhile
 from math import ceil
 from threading import Lock
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ UNITS_PER_MILLIMETRE = 12  # For a staff 6 mm high.
 FINE = 10  # Lengths inside a page are so many to a unit.
 TALLEST = 60_000  # The most that Verovio puts on a page.
 BARS_AT_ONCE = 256  # Verovio's time grows with the square of what it is given.
+SHORT, STUB = 2, 0.7  # On so few pages, a last system below this share of the width is evened out.
 HEAD_LINE = 357  # The height that it keeps free for each line of a heading.
 # It sets accidentals among letters in a font of its own, which no browser has.
 SIGNS = {"\uea64": "♭", "\uea65": "♮", "\uea66": "♯", "\uea67": "♯♯", "\ue264": "♭♭", "\ue263": "♯♯"}
@@ -29,6 +30,7 @@ FONT = "Times, Times New Roman, Liberation Serif, serif"  # Verovio leaves room 
 _STYLE = {"svgViewBox": True, "footer": "none", "svgFormatRaw": True, "svgRemoveXlink": True, "smuflTextFont": "none"}
 _SPACING = {"lyricWordSpace": 2.0, "lyricTopMinMargin": 3.0, "multiRestStyle": "block"}
 _HEAD_LINE = '<credit page="1"><credit-words default-y="999">Xg</credit-words></credit>'
+_BAR = re.compile(r'id="bar(\d+)".*?class="staff".*?d="M(\d+) \d+ L(\d+)')
 _lock = Lock()
 
 
@@ -71,7 +73,11 @@ def engrave(
         pages = list(_music(writer, sheet, None))
         return pages + [_blank(sheet._replace(height=row.height // FINE + 2 * sheet.ends), row.svg) for row in rows]
     heading = lettering.heading(edition.credited(score), tempo_mark(score, writer.bars[0], edition), sheet.inside[0])
-    first, *rest = _with_stanzas(list(_music(writer, sheet, heading.height)), rows, sheet)
+    pages = list(_music(writer, sheet, heading.height))
+    if len(pages) <= SHORT and (breaks := _even_breaks(pages)):
+        writer.breaks = breaks
+        pages = list(_music(writer, sheet, heading.height))
+    first, *rest = _with_stanzas(pages, rows, sheet)
     first = re.sub(r'<g id="\w+" class="pgHead.*?</g>', "", first)
     numbered = (_with(page, lettering.page_number(number, sheet.inside[0])) for number, page in enumerate(rest, 2))
     return [_with(first, heading.svg + lettering.rights(score, *sheet.inside)), *numbered]
@@ -94,6 +100,21 @@ def _music(writer: Writer, sheet: Sheet, heading: int | None) -> Iterator[str]:
         first, count = stop, BARS_AT_ONCE if pages else 2 * count
 
 
+def _even_breaks(pages: list[str]) -> set[int]:
+    """If the last system is a stub, the bars with which as many systems of like length would start."""
+    systems = [
+        [(int(bar), int(right) - int(left)) for bar, left, right in _BAR.findall(system)]
+        for system in "".join(pages).split('class="system"')[1:]
+    ]
+    lengths = [sum(width for _, width in system) for system in systems]
+    if len(systems) < 2 or lengths[-1] > STUB * max(lengths):
+        return set()
+    bars, widths = zip(*chain(*systems), strict=True)
+    starts, share = [0, *accumulate(widths[:-1])], sum(widths) / len(systems)
+    nearest = (min(range(len(bars)), key=lambda at: abs(starts[at] - n * share)) for n in range(1, len(systems)))
+    return {bars[at] for at in nearest if at}
+
+
 def _start_of_page(toolkit: Any, page: int, writer: Writer, run: range) -> int:
     """The index of the first bar on the last page. Those within a long rest are on none."""
     found = ((index, toolkit.getPageWithElement(f"bar{writer.bars[index].number}")) for index in reversed(run))
@@ -104,13 +125,14 @@ def _loaded(music: str, sheet: Sheet, on_paper: bool, staves: int) -> Any:
     size = {"pageWidth": sheet.width, "pageHeight": sheet.height, "adjustPageHeight": not on_paper}
     margins = {f"pageMargin{side}": sheet.sides for side in ("Left", "Right")}
     margins |= {f"pageMargin{end}": sheet.ends for end in ("Top", "Bottom")}
-    look = {"header": "encoded" if on_paper else "none", "justifyVertically": on_paper, "minLastJustification": 0.5}
+    look = {"header": "encoded" if on_paper else "none", "justifyVertically": on_paper}
     toolkit = _toolkit()
     options, form = _STYLE | _SPACING | size | margins | look, "musicxml"
+    breaks, least = ("line", 0.0) if "<print " in music else ("auto", STUB)
     if any(mark in music for mark in ('type="numeral"', "<figured-bass>", 'font-size="8"')):
         _load(toolkit, music, form, options | {"breaks": "none"})
         music, form = _in_rows(toolkit.getMEI(), staves), "mei"
-    _load(toolkit, music, form, options | {"breaks": "auto"})
+    _load(toolkit, music, form, options | {"breaks": breaks, "minLastJustification": least})
     return toolkit
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from fugue.formats import library
 from fugue.formats.edition import NO_TEMPO, Edition
 from fugue.formats.staves import Staff
+from fugue.formats.symbols import accompanied
 from fugue.score import Bar, Figures, Key, Score
 
 if TYPE_CHECKING:
@@ -106,12 +107,13 @@ def entries(score: Score) -> Iterator[Text]:
 
 def with_harmony(score: Score, edition: Edition) -> Score:
     """The chord symbols and figures that are asked for, after any that the score has of its own."""
+    chords = _annotations(score).chords if {"symbols", "figures"} & set(edition.show) else []
     if "symbols" in edition.show:
-        symbols = [chord.symbol for chord in _annotations(score).chords]
+        symbols = [chord.symbol for chord in chords]
         changes = [now for at, now in enumerate(symbols) if not at or symbols[at - 1][1:] != now[1:]]
         score = replace(score, chords=_continued(score.chords, changes))
     if "figures" in edition.show:
-        figures = [Figures(chord.onset, chord.figures) for chord in _annotations(score).chords if chord.figures]
+        figures = [Figures(chord.onset, chord.figures) for chord in chords if chord.figures]
         score = replace(score, figures=_continued(score.figures, figures))
     return score
 
@@ -132,15 +134,11 @@ def harmony_texts(score: Score, edition: Edition) -> Iterator[Text]:
         yield Text(note.onset, note.voice, note.label, "aside")
 
 
-def _annotations(score: Score) -> Annotations:
-    return _annotated(replace(score, chords=(), figures=()))
-
-
 @lru_cache(2)  # The screen asks for a long score a run of bars at a time.
-def _annotated(score: Score) -> Annotations:
+def _annotations(score: Score) -> Annotations:
     from fugue.analysis.annotations import annotate
 
-    return annotate(score)
+    return annotate(accompanied(score) if len(score.voices) == 1 and score.chords else score)
 
 
 def _continued(own: tuple, found: list) -> tuple:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from fractions import Fraction
 
 from fugue.formats.spelling import spell
-from fugue.score import LETTERS_BY_FIFTHS, ChordSymbol, Figures, Score, place_name
+from fugue.score import LETTERS_BY_FIFTHS, ChordSymbol, Figures, Note, Score, place_name
 
 QUALITY = r"(?:maj|Maj|min|dim|aug|sus|add|alt|omit|no|6/9|[mMo°øΔ^+\-#b\d(), ]){0,16}?"
 CHORD = re.compile(rf"\(?([A-G](?:##?|bb?)?)({QUALITY})(?:/([A-Ga-g][#b]?))?")
@@ -46,6 +46,38 @@ def parse_mark(text: str, start: Fraction) -> ChordSymbol | Figures | None:
 def place_of(name: str) -> int:
     """Of a name such as Bb, on the line of fifths."""
     return LETTERS_BY_FIFTHS.index(name[0]) - 1 + 7 * (name.count("#") - name.count("b"))
+
+
+def chord_intervals(quality: str) -> tuple[list[int], list[int]]:
+    """Above the root: those that make the chord what it is, and those that may be left out."""
+
+    def has(pattern: str) -> bool:
+        return bool(re.search(pattern, quality))
+
+    is_diminished = has(r"dim|°|^o(?!m)")
+    third = 2 if has("sus2") else 5 if has("sus") else 3 if is_diminished or has(r"^(m(?!aj)|-)|ø") else 4
+    fifth = 6 if is_diminished or has("ø|[b-]5") else 8 if has(r"aug|^\+|\+$|[#+]5") else 7
+    third = 7 if quality == "5" or has("(no|omit) ?3") else third
+    added = [9] * has("6")
+    if has(r"7|ø|Δ|\^") or (has("9|11|13") and not has("add|6")):
+        added.append(11 if has(r"[Mm]aj|M|Δ|\^") else 9 if is_diminished else 10)
+    for sign, number in re.findall(r"([#b]?)(13|11|9|(?<=add)[24])", quality):
+        added.append({"2": 2, "9": 2, "4": 5, "11": 5, "13": 9}[number] + SIGNS.get(sign, 0))
+    return ([0, third, *added], [7]) if fifth == 7 else ([0, third, fifth, *added], [])
+
+
+def accompanied(score: Score) -> Score:
+    """A lead sheet with its chords played in three voices under the tune, so that they can be analysed."""
+    ends = [*(chord.start for chord in score.chords[1:]), score.end]
+    voices: list[list[Note]] = [[], [], []]
+    for chord, end in zip(score.chords, ends, strict=True):
+        if chord.root and end > chord.start:
+            root, bass = (7 * place_of(name) % 12 for name in (chord.root, chord.bass or chord.root))
+            tones = [(root + interval) % 12 for part in chord_intervals(chord.quality) for interval in part]
+            upper = [*(tone for tone in tones if tone != bass), bass, bass][:2]
+            for voice, pitch in zip(voices, (48 + max(upper), 48 + min(upper), 36 + bass), strict=True):
+                voice.append(Note(chord.start, end - chord.start, pitch))
+    return score.with_voices([*score.voices, *voices])
 
 
 def moved_chord(chord: ChordSymbol, fifths: int) -> ChordSymbol:

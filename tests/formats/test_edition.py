@@ -167,3 +167,16 @@ def test_music21_reads_an_annotated_score():
     written = formats.encode(CHORALE, ".musicxml", layout="keyboard", show="numerals,figures,cadences,non-chord")
     notes = converter.parseData(written.decode(), format="musicxml").stripTies().flatten().notes
     assert len(notes) == len(list(CHORALE.notes))
+
+
+def test_the_numerals_of_a_lead_sheet_follow_its_symbols():
+    tune = formats.read(b'X:1\nM:4/4\nL:1/4\nK:C\n"C"c2 "Am"c2|"F"c2 "G7"d2|"C/E"c2 "G"B2|"C"c4|]', "tune.abc")
+    numerals = [each.text for each in exported(tune, show="numerals").iter("words")]
+    assert numerals == ["C: I", "vi", "IV", "V7", "I6", "V", "I"]
+
+
+def test_a_short_piece_never_ends_in_a_stub_of_a_system():
+    for last in range(8, 13):
+        [page] = engrave(CHORALE, bars=(1, last), paper="A4", layout="keyboard")
+        counts = [system.count('class="measure"') for system in page.split('class="system"')[1:]]
+        assert sum(counts) == last and 2 * counts[-1] >= max(counts)

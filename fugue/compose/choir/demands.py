@@ -1,6 +1,5 @@
 """Harmony that is asked for, by chord symbols, figures or pins, as sets of pitch classes."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from fugue.compose.choir.options import BASS, Pin
 from fugue.formats.spelling import spell
-from fugue.formats.symbols import FIGURE, SIGNS, place_of
+from fugue.formats.symbols import FIGURE, SIGNS, chord_intervals, place_of
 from fugue.score import ChordSymbol, Note, Score
 from fugue.theory.metre import pulse_of
 
@@ -48,27 +47,9 @@ def from_symbols(score: Score) -> list[Demand]:
 
 def of_symbol(chord: ChordSymbol, end: Fraction) -> Demand:
     root, bass = (7 * place_of(name) % 12 for name in (chord.root, chord.bass or chord.root))
-    needs, others = ([(root + interval) % 12 for interval in part] for part in _intervals(chord.quality))
+    needs, others = ([(root + interval) % 12 for interval in part] for part in chord_intervals(chord.quality))
     tones, needed = frozenset([*needs, *others]), tuple(dict.fromkeys([bass, *needs]))
     return Demand(chord.start, end, str(chord), tones, needed, bass, is_loose=not chord.bass)
-
-
-def _intervals(quality: str) -> tuple[list[int], list[int]]:
-    """Above the root: those that make the chord what it is, and those that may be left out."""
-
-    def has(pattern: str) -> bool:
-        return bool(re.search(pattern, quality))
-
-    is_diminished = has(r"dim|°|^o(?!m)")
-    third = 2 if has("sus2") else 5 if has("sus") else 3 if is_diminished or has(r"^(m(?!aj)|-)|ø") else 4
-    fifth = 6 if is_diminished or has("ø|[b-]5") else 8 if has(r"aug|^\+|\+$|[#+]5") else 7
-    third = 7 if quality == "5" or has("(no|omit) ?3") else third
-    added = [9] * has("6")
-    if has(r"7|ø|Δ|\^") or (has("9|11|13") and not has("add|6")):
-        added.append(11 if has(r"[Mm]aj|M|Δ|\^") else 9 if is_diminished else 10)
-    for sign, number in re.findall(r"([#b]?)(13|11|9|(?<=add)[24])", quality):
-        added.append({"2": 2, "9": 2, "4": 5, "11": 5, "13": 9}[number] + SIGNS.get(sign, 0))
-    return ([0, third, *added], [7]) if fifth == 7 else ([0, third, fifth, *added], [])
 
 
 def from_figures(score: Score) -> Iterator[Demand]:

@@ -55,6 +55,7 @@ class Writer:
         *,
         for_verovio: bool = False,
     ) -> None:
+        self.breaks: set[int] = set()  # The numbers of bars that start a system, if that is not left to the reader.
         self.edition, self.for_verovio, self.alone = edition, for_verovio, edition.voice(score)
         self.bars, self.parts = bars_between(score, bars), lay_out(score, edition.layout, self.alone)
         self.staves = [staff for part in self.parts for staff in part.staves]
@@ -121,6 +122,8 @@ class Writer:
             span = range(self._opening(bar), self._closing(bar))
             details = ' implicit="yes"' * (bar.number == 0) + f' id="bar{bar.number}"' * (number == 1)
             yield f'<measure number="{bar.number}"{details}>'
+            if bar.number in self.breaks:
+                yield '<print new-system="yes"/>'
             is_new_metre = index == 0 or bar.metre[:2] != self.bars[index - 1].metre[:2]
             if is_new_metre or index == run.start:
                 yield self._attributes(bar, part if index == run.start else None, is_new_metre)
