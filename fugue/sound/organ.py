@@ -9,7 +9,7 @@ from fugue.sound.partials import Curve, Held, Tone, across, from_decibels
 
 SMALLEST_PIPE = 5400  # In hertz. A rank that would go higher repeats its last octave.
 DETUNING = 1.5  # The most cents by which a pipe above the unison is out.
-WIND = {60: -52, 500: -52, 3000: -58, 12_000: -78}  # In decibels for each hertz, against the pipes.
+WIND = {60: -81, 500: -79, 3000: -82, 12_000: -100}  # In decibels for each hertz, against the pipes.
 
 
 class Voicing(NamedTuple):
@@ -87,7 +87,7 @@ def tone(registration: Registration, key: int, hertz: float, is_pedal: bool, is_
             chiffs.append(_chiff(random, stop.voicing, pitch, level))
     held = Held(*map(np.concatenate, zip(*pipes, strict=True)))
     loudness = 20 * np.log10(np.linalg.norm(held.amplitudes))
-    steady = partials.holding(random, held, loop, {at: loudness + level - 22 for at, level in WIND.items()})
+    steady = partials.holding(random, held, loop, {at: loudness + level for at, level in WIND.items()})
     return Tone(partials.together(steady, *chiffs), loop, float(across(hertz, {65: 0.04, 1000: 0.014})))
 
 

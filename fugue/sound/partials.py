@@ -80,10 +80,14 @@ def ringing(hertz: np.ndarray, amplitudes: np.ndarray, lives: ArrayLike, attack:
     return samples
 
 
-def noise(random: np.random.Generator, low: float, high: float, level: float, life: float) -> np.ndarray:
+def noise(
+    random: np.random.Generator, low: float, high: float, level: float, life: float, partials: int = 32
+) -> np.ndarray:
     """A knock or a puff of wind: many brief partials, scattered between two frequencies."""
-    hertz = low * (min(high, HIGHEST) / low) ** random.random(32)
-    return ringing(hertz, scaled(phases(random, 32), level), life * random.uniform(0.5, 1, 32), life / 6)
+    hertz = low * (min(high, HIGHEST) / low) ** random.random(partials)
+    return ringing(
+        hertz, scaled(phases(random, partials), level), life * random.uniform(0.5, 1, partials), min(life / 6, 0.008)
+    )
 
 
 def loop_for(fundamental: float) -> int:
