@@ -50,7 +50,7 @@ class Player {
   constructor() {
     const tell = (text) => (this.hint.textContent = text);
     this.transport = new Transport(() => this.#refresh(), () => this.root.isConnected, tell);
-    this.panel = new Panel(() => this.transport.renew(), tell);
+    this.panel = new Panel(() => this.transport.renew(0), tell);
     this.views = { roll: new Roll(this), score: new Sheet(this) };
     this.root = element("div", { className: "fs-player" }, this.#toolbar(), this.#window(), this.#footer(), this.panel.root);
   }

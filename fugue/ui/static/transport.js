@@ -8,7 +8,8 @@ import { touchOf } from "./speakers.js";
 const LEAD_SECONDS = 0.03; // From sending the first notes to hearing them.
 const [FIRST_SECONDS, NEAR_SECONDS] = [0.25, 4]; // Of music whose tones are fetched before it starts, and next.
 const QUIET_MS = 300; // Music that has stood for so long is made ready, in case it is played.
-const TICKS = URL.createObjectURL(new Blob(["setInterval(() => postMessage(0), 30)"])); // A hidden tab's own timers are slow.
+// A worker keeps time, since a hidden tab's own timers are slow.
+const TICKS = URL.createObjectURL(new Blob(["setInterval(() => postMessage(0), 30)"], { type: "text/javascript" }));
 
 let sounding; // The one transport that plays.
 addEventListener("pagehide", () => sounding?.pause());
@@ -69,11 +70,11 @@ export class Transport {
   }
 
   /** The music, the position or the listener's choices have changed. */
-  renew() {
+  renew(quietMs = QUIET_MS) {
     clearTimeout(this.quiet);
     this.ready = undefined;
     if (this.playing) this.#catchUp();
-    else if (!this.music.isStreaming) this.quiet = setTimeout(() => this.isShown() && this.#catchUp(), QUIET_MS);
+    else if (!this.music.isStreaming) this.quiet = setTimeout(() => this.isShown() && this.#catchUp(), quietMs);
   }
 
   setSilent(voices) {
