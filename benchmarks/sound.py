@@ -16,7 +16,7 @@ from statistics import median
 import numpy as np
 import soundfile
 from browsing import CHROMIUM, FUGUE, ROOT, launch, new_tab, report, start_server
-from common import CORPUS, seconds
+from common import CORPUS
 from timbre import FONT, PROGRAMS, compare  # In the reference material's tools, which `common` puts on the path.
 
 from fugue import formats
@@ -37,8 +37,11 @@ STOPWATCH = """() => {
 }"""
 
 
-def run(*command) -> None:
+def run(*command) -> float:
+    """Its seconds of processor time."""
+    before = os.times()
     subprocess.run([str(word) for word in command], check=True, capture_output=True)
+    return sum(os.times()[2:4]) - sum(before[2:4])
 
 
 def measure_timbre() -> None:
@@ -55,7 +58,7 @@ def measure_files() -> None:
             formats.save(formats.load(piece), notes, sound=sound)
             ours = [sys.executable, *FUGUE, "convert", notes, "--sound", sound, "-o", wav]
             peer = ["fluidsynth", "-ni", "-F", wav, FONT, notes]
-            runs = [[seconds(lambda command=command: run(*command)) for command in (ours, peer)] for _ in range(RUNS)]
+            runs = [(run(*ours), run(*peer)) for _ in range(RUNS)]
             own, other = map(median, zip(*runs, strict=True))
             figure = f"{own:.1f} / {other:.1f} s = {own / other:.2f}"
             report(f"{piece}, {sound}, against FluidSynth", figure, "at most 1, aim 0.5", own <= other)

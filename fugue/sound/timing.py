@@ -64,7 +64,7 @@ def _pauses(score: Score, clock: Clock) -> Iterator[tuple[float, float, float]]:
     paused = fermatas(score)
     onsets = np.unique([float(note.start) for note in score.notes]) if paused else np.zeros(0)
     for note in paused:
-        end, pulse = float(note.end), _pulse(score, note)
+        end, pulse = float(note.end), pulse_of(float(score.bar_at(note.start).metre.beat), 1.0)
         start = onsets[np.searchsorted(onsets, end) - 1]
         length = float(clock.at(end) - clock.at(start))
         yield start, end, 1 + min(pulse / (end - start), LONGEST_PAUSE / length)
@@ -86,15 +86,10 @@ def _ritardando(score: Score, clock: Clock) -> Iterator[tuple[float, float, floa
 
 
 def _is_close(score: Score, chord: list[Note]) -> bool:
-    """Music that breaks off has none. A model that wrote a final pause has decided on the tempo, too."""
+    """A held chord in most of the voices. Where a model wrote it, the slowing or its absence is in the score."""
     return (
-        bool(chord)
-        and len(score.bars) >= FEWEST_BARS
+        len(score.bars) >= FEWEST_BARS
         and 2 * len(chord) > sum(map(bool, score.voices))
-        and all(note.length >= _pulse(score, note) for note in chord)
-        and not all(note.new and note.fermata for note in chord)
+        and any(note.length >= 1 for note in chord)
+        and not all(note.new for note in chord)
     )
-
-
-def _pulse(score: Score, note: Note) -> float:
-    return float(pulse_of(float(score.bar_at(note.start).metre.beat), 1.0))

@@ -36,12 +36,13 @@ def test_a_fermata_is_held_and_followed_by_a_breath():
     assert gaps(score)[0] > 0.2
 
 
-def test_a_close_slows_more_and_more_but_music_that_breaks_off_does_not():
+def test_a_close_slows_more_and_more_but_not_a_models_or_music_that_breaks_off():
     score = Score((line(*[(1, 60 + beat % 3) for beat in range(28)], (4, 60)),), tempos=SECOND_BEATS)
     beats = np.diff(clock_of(score).at(range(29)))
     assert beats[:20] == pytest.approx(1) and (np.diff(beats[-5:]) > 0).all() and 1.2 < beats[-1] < 1.5
-    broken = formats.load("contrapunctus-14")
-    assert clock_of(broken).points == clock_of(broken, as_written=True).points
+    composed = score.with_voices([[note._replace(new=True) for note in score.notes]])
+    for strict in (formats.load("contrapunctus-14"), composed):
+        assert clock_of(strict).points == clock_of(strict, as_written=True).points
 
 
 def test_the_subject_is_brought_out_and_a_hymns_tune():

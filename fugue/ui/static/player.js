@@ -142,6 +142,7 @@ class Player {
 
   toggle() {
     latest = this;
+    this.hint.textContent = "";
     if (this.transport.playing) this.transport.pause();
     else this.transport.play();
   }
