@@ -15,7 +15,6 @@ RATE = 44_100
 HIGHEST = 14_000  # No overtone is made above this.
 FADED = 6  # After so many time constants a sound is 52 dB down, and is over.
 LONGEST_RING = 10
-ROW = 512  # Samples.
 SIDE_TONES = 24
 Curve = Mapping[int, float]  # A quantity at a few frequencies.
 SILENCE = np.zeros(0, np.float32)
@@ -71,9 +70,9 @@ def ringing(hertz: np.ndarray, amplitudes: np.ndarray, lives: ArrayLike, attack:
 
     A wave at time s + t is its value at s times its value at t, so all the samples are one product of two matrices.
     """
-    rows = ceil(min(FADED * np.max(lives), LONGEST_RING) * RATE / ROW)
-    coarse = _waves(hertz, lives, np.arange(rows) * ROW) * amplitudes.astype(np.complex64)
-    fine = 1j * _waves(hertz, lives, np.arange(ROW)).conj()
+    side = ceil((min(FADED * np.max(lives), LONGEST_RING) * RATE) ** 0.5)
+    coarse = _waves(hertz, lives, np.arange(side) * side) * amplitudes.astype(np.complex64)
+    fine = 1j * _waves(hertz, lives, np.arange(side)).conj()
     samples = (coarse.view(np.float32) @ fine.view(np.float32).T).ravel()
     _fade_in(samples, int(attack * RATE))
     _fade_in(samples[::-1], len(samples) // 5)
