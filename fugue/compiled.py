@@ -21,6 +21,8 @@ from zlib import crc32
 import numba
 import numpy as np
 from numba.core import caching
+from numba.core.runtime import rtsys
+from numba.np import linalg
 
 from fugue.storage import cache_folder
 
@@ -31,6 +33,8 @@ wide: Any = np.int64
 
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 IMPORT = re.compile(r"^(?:from +(\S+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
+
+linalg.ensure_blas = lambda: None  # SciPy is a requirement. Numba imports it to make sure, which takes 0.3 s.
 
 
 @overload
@@ -101,10 +105,14 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _Files(self.cache_path, self._impl.filename_base, _stamp(function.__module__))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        found = super().load_overload(signature, context)
-        if found is None:
-            logging.getLogger(__name__).info("compiling %s", self._py_func.__qualname__)
-        return found
+        """Numba would first import all that it can compile, which takes longer than a take. The runtime is enough."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            found = self._load_overload(signature, context)
+            if found is not None:
+                return found
+        logging.getLogger(__name__).info("compiling %s", self._py_func.__qualname__)
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError):
@@ -133,14 +141,26 @@ def _stamp(module: str) -> bytes:
 
 
 def _imports(module: str) -> Iterator[str]:
-    package = module.partition(".")[0]
+    """Going by the files: what has been imported so far depends on where the program began."""
+    package, file = module.partition(".")[0], _file(module)
+    parent = module if file and file.stem == "__init__" else module.rpartition(".")[0]
     for origin, names in IMPORT.findall(_source(module)):
-        origin = origin and resolve_name(origin, sys.modules[module].__package__)
+        origin = origin and resolve_name(origin, parent)
         named = (origin, *(f"{origin}.{name}".lstrip(".") for name in re.findall(r"[\w.]+", names)))
-        yield from (name for name in named if name.partition(".")[0] == package and name in sys.modules)
+        yield from (name for name in named if name.partition(".")[0] == package and _file(name))
+
+
+@cache
+def _file(module: str) -> Path | None:
+    package, *inside = module.split(".")
+    root = getattr(sys.modules[package], "__file__", None)
+    if not root or not inside:
+        return Path(root) if root else None
+    path = Path(root).parent.joinpath(*inside)
+    return next((file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()), None)
 
 
 @cache
 def _source(module: str) -> str:
-    file = getattr(sys.modules[module], "__file__", None)
-    return Path(file).read_text("utf-8") if file else ""
+    file = _file(module)
+    return file.read_text("utf-8") if file else ""

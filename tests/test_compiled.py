@@ -61,3 +61,9 @@ def test_an_unwritable_install_uses_the_users_cache_or_none(start, tmp_path):
     assert [start(), start()] == ["11 compiled", "11 cached"]
     (tmp_path / "toy" / "numbers.py").write_text("STEP = 3\n")
     assert start() == "13 compiled"
+
+
+def test_kernels_are_kept_whichever_module_a_program_imports_first():
+    code = "import {}, fugue.compose.search.choices as c; print(c.next_turn._cache._cache_file._source_stamp)"
+    firsts = "fugue.compose.harmonise", "fugue.compose.phrasing"
+    assert len({subprocess.check_output([sys.executable, "-c", code.format(first)]) for first in firsts}) == 1
