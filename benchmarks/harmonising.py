@@ -52,7 +52,7 @@ def best_guesses(chorales: list[Score]) -> None:
         ours = Grid.of(harmonise(soprano(chorale), key=keys[chorale.title], best=True), SIXTEENTH, chorale.end)
         events = his.onset[:, [0, 3]].any(axis=1) & his.pitch[:, [0, 3]].all(axis=1)
         hits += list(((ours.pitch[:, 3] - his.pitch[:, 3]) % 12 == 0)[events])
-    print(f"  --best on {len(major)} major ones, Bach's bass {np.mean(hits):7.3f}   at least 0.45, aim 0.55")
+    print(f"  --best on {len(major)} major ones, Bach's bass {np.mean(hits):7.3f}   at least 0.50, aim 0.55")
 
 
 def rewrites() -> None:

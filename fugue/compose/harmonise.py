@@ -19,6 +19,7 @@ from fugue.compose.choir.pins import read_pins
 from fugue.compose.choir.plain import PlainHymn
 from fugue.compose.choir.singing import as_sung
 from fugue.compose.choir.tune import given_parts, heard_key, with_last_verse
+from fugue.compose.choir.underlay import with_last_stanza
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -106,7 +107,7 @@ def harmonising_task(
     if not key and voice != BASS and (heard := heard_key(given.voices[voice], given.key)) != given.key:
         given = replace(given, key=heard, remarks=(*given.remarks, f"The tune is heard in {heard}."))
     indices, count = phrase_ends(given, given.voices[voice]), len(given.voices[voice])
-    given, lag = with_last_verse(given, voice) if last_verse else (given, Fraction(0))
+    given, lag = with_last_verse(with_last_stanza(given, voice), voice) if last_verse else (given, Fraction(0))
     ends = [given.voices[voice][index + turn * count] for turn in range(1 + last_verse) for index in indices]
     canvas, fixed = frame.choir_canvas(given, voice, ends), read_pins(given, voice, pins, ends)
     frame.close_in(canvas, given.key, voice, ends[len(indices) - 1 :: len(indices)], key not in (None, melody.key))

@@ -10,7 +10,7 @@ from fugue.compose.choir.options import RANGES, SOPRANO
 from fugue.grid import REST
 from fugue.score import Score
 
-LOWEST = 67  # G4.
+LOWEST = (67, 72)  # Its lowest note is a third above the middle of the soprano, from G4 to C5.
 UNDER_TUNE, ON_TUNE = 1.5, 2.5  # The costs of a note that lies below the soprano's, and of doubling it.
 
 
@@ -21,7 +21,8 @@ def descant_canvas(setting: Score, choir: Canvas, start: Fraction) -> Canvas:
     grid, highest = canvas.grid, RANGES[SOPRANO][1]
     canvas.free[:, 0] &= choir.free.any(axis=1)
     canvas.style, canvas.closes, canvas.fermatas = "chorale", True, choir.fermatas
-    canvas.ranges, canvas.attack[:, 0] = ((LOWEST, highest), *(choir.ranges or ())), choir.attack[:, 0]
+    lowest = int(np.clip(np.median([note.pitch for note in setting.voices[SOPRANO]]) + 3, *LOWEST))
+    canvas.ranges, canvas.attack[:, 0] = ((lowest, highest), *(choir.ranges or ())), choir.attack[:, 0]
     sung = ((grid.pitch[..., None] % 12 == np.arange(12)) & (grid.pitch != REST)[..., None]).any(axis=1)
     on_beat = (grid.position % grid.pulse == 0) | choir.repose
     canvas.allowed[on_beat, 0, :SILENCE], canvas.allowed[:, 0, SILENCE] = sung[on_beat], False

@@ -1,6 +1,6 @@
 """The canvas of a setting: where the choir sings, breathes and comes to rest, and the harmony that it is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -37,9 +37,22 @@ def choir_canvas(given: Score, voice: int, ends: Sequence[Note]) -> Canvas:
         rest, beat = sequel.start - note.end, given.bar_at(note.start).metre.beat
         if rest >= beat or note.start in breathing:
             canvas.free[canvas.at(note.end) : canvas.at(sequel.start)] = False
-    for note in ends:
+    for note in [*ends, *_early_closes(given, line, breathing)]:
         _come_to_rest(canvas, note)
     return canvas
+
+
+def _early_closes(given: Score, line: Sequence[Note], ends: set[Fraction]) -> Iterator[Note]:
+    """Where a phrase steps onto the tonic at a barline, and then only repeats it."""
+    for before, note, last in zip(line, line[1:], line[2:], strict=False):
+        is_close = note.pitch % 12 == given.key.tonic and note.pitch - before.pitch in (1, -2)
+        if (
+            last.start in ends
+            and last.pitch == note.pitch
+            and is_close
+            and given.bar_at(last.start).start == note.start
+        ):
+            yield note
 
 
 def close_in(canvas: Canvas, key: Key, voice: int, lasts: Sequence[Note], is_insisted: bool) -> None:

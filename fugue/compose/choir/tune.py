@@ -90,13 +90,15 @@ def with_last_verse(given: Score, voice: int) -> tuple[Score, Fraction]:
     shares_bar = given.pickup and last.metre.bar == first.metre.bar and given.end <= last.end - given.pickup
     lag = last.start if shares_bar else last.end
     numbers = list(verses(given.voices[voice]))
+    own = [time for time, each in sung(given.voices[voice]) if each.verse == numbers[-1]]
 
     def twice(marks: tuple[Any, ...]) -> tuple[Any, ...]:
         return (*marks, *(mark._replace(start=mark.start + lag) for mark in marks))
 
     def worded(note: Note) -> Note:
-        if note.start >= given.end:
-            return note._replace(words=tuple(s._replace(verse=1) for s in note.words if s.verse in numbers[-1:]))
+        if note.words and note.start >= given.end:
+            verse = numbers[-1] if own[0] <= note.start - lag <= own[-1] else numbers[0]  # That has the refrain.
+            return note._replace(words=tuple(s._replace(verse=1) for s in note.words if s.verse == verse))
         return note._replace(words=tuple(s for s in note.words if s.verse in (numbers[:-1] or numbers)))
 
     metres = twice(given.metres) if len(given.metres) > 1 else given.metres

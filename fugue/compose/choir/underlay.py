@@ -17,7 +17,7 @@ from fugue.formats import limits
 from fugue.formats.abc.words import stanzas
 from fugue.formats.text import one_line
 from fugue.score import Note, Score, Syllable
-from fugue.words import verses
+from fugue.words import sung, verses, with_words
 
 MOST_LETTERS, MOST_NOTES = 20_000, 2000
 NEW_LINE, IN_WORD = -2.5, 4.0  # The costs of a breath there.
@@ -63,6 +63,22 @@ def set_words(melody: Score, text: str, voice: int = 0) -> Score:
     voices = [tuple(note._replace(words=()) for note in notes) for notes in melody.voices]
     voices[index] = tuple(note._replace(words=tuple(own)) for note, own in zip(line, words, strict=True))
     return replace(melody, voices=tuple(voices))
+
+
+def with_last_stanza(given: Score, voice: int) -> Score:
+    """The last of the verses that are printed below the music goes under it, if it fits."""
+    line, number = given.voices[voice], max(verses(given.voices[voice]), default=0) + 1
+    if not given.stanzas or not 1 < number <= limits.MAX_VERSES:
+        return given
+    alone = tuple(note._replace(words=tuple(s for s in note.words if s.verse == number - 1)) for note in line)
+    span = [index for index, note in enumerate(alone) if note.words]
+    try:
+        last = set_words(replace(given, voices=(alone[span[0] : span[-1] + 1],)), given.stanzas[-1]).voices[0]
+    except FugueError:
+        return given
+    words = ((time, syllable._replace(verse=number)) for time, syllable in sung(last))
+    voices = [with_words(notes, words) if notes is line else notes for notes in given.voices]
+    return replace(given, stanzas=given.stanzas[:-1]).with_voices(voices)
 
 
 def as_text(score: Score, line: Sequence[Note]) -> str:
