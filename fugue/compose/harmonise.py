@@ -140,7 +140,13 @@ def _chorale(task: Task, settings: Settings, best: bool, kept: Kept | None, prog
     if task.lag and not kept:
         grid = writer.rewrite(grid, _avoid_first_verse(task, grid, FRESH["chorale"]))
     patience = PATIENCE["quick" if not settings.polish else "bound" if task.demands else "free"]
-    return mending.mend(canvas, grid, task.finish, writer.rewrite, patience)
+
+    def rewrite(grid: Grid, steps: np.ndarray) -> Grid:
+        if progress:  # The user may want to stop.
+            progress(1.0, lambda: task.finish(grid))
+        return writer.rewrite(grid, steps)
+
+    return mending.mend(canvas, grid, task.finish, rewrite, patience)
 
 
 def _avoid_first_verse(task: Task, grid: Grid, cost: float) -> np.ndarray:

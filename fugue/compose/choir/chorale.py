@@ -15,7 +15,7 @@ from fugue.models.bach.outline import outline
 from fugue.models.bach.precedents import precedents
 
 OUTLINE_PULL = (0.25, 0.25, 0.25, 0.5)  # On each voice, for each nat by which the outline doubts its note.
-BEST_PULL, PRECEDENT = (4.5, 2.5), 1.2  # On the bass, on and off the beat; and the weight of the precedents.
+BEST_PULL, PRECEDENT = (7, 5), 1.2  # On the bass, on and off the beat; and the weight of the precedents.
 
 
 class Chorale:

@@ -11,6 +11,7 @@ from fugue.analysis.phrases import Structure
 from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, only
 from fugue.compose.choir.demands import Demand
 from fugue.compose.choir.options import BASS, RANGES
+from fugue.compose.search.particles import local_keys
 from fugue.grid import REST
 from fugue.score import Key, Note, Score
 from fugue.theory.chords import class_set, fits_triad_on
@@ -81,8 +82,7 @@ def _close_in_mode(canvas: Canvas, key: Key, close: slice) -> None:
 
 
 def set_keys(canvas: Canvas, spans: Sequence[tuple[Fraction, Fraction, Key]]) -> None:
-    keys = np.full(len(canvas.grid), -1)
-    keys[-3 * int(canvas.grid.bar[-1]) :] = key_number(canvas.score.key)
+    keys = local_keys(canvas)
     for start, end, key in spans:
         keys[canvas.at(start) : canvas.at(end)] = key_number(key)
     canvas.structure = Structure(keys=keys)

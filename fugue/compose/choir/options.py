@@ -8,6 +8,7 @@ from fugue.errors import FugueError
 Style = Literal["chorale", "plain"]
 STYLES: dict[Style, str] = {"chorale": "Bach's chorale", "plain": "Plain hymn"}
 SOPRANO, BASS = 0, 3
+MOST_NOTES = 2000  # Of a tune that gets words or a plain setting.
 RANGES = ((60, 81), (53, 74), (48, 69), (38, 62))  # Soprano to bass.
 
 

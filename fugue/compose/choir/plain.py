@@ -11,9 +11,10 @@ import numpy as np
 
 from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, Canvas
 from fugue.compose.choir.grammar import CHORD, chords_in, opening_costs, progressions, sonority
-from fugue.compose.choir.options import BASS
+from fugue.compose.choir.options import BASS, MOST_NOTES
 from fugue.compose.choir.voicing import FAULT, VOICING, best_origins, doubling_costs, spacings
 from fugue.compose.search.particles import local_keys
+from fugue.errors import FugueError
 from fugue.grid import REST, Grid
 from fugue.theory.chords import class_set, fits_triad_on
 from fugue.theory.keys import key_number
@@ -36,6 +37,8 @@ class PlainHymn:
         strikes = (strikes & (canvas.attack != MUST_HOLD).any(axis=1)) | np.diff(sings, prepend=False)
         edges = np.append(np.flatnonzero(strikes), len(grid)).tolist()
         self.slots = [(start, stop) for start, stop in zip(edges, edges[1:], strict=False) if sings[start]]
+        if len(self.slots) > MOST_NOTES:
+            raise FugueError(f"a plain hymn may have {MOST_NOTES:,} notes, and this tune has {len(self.slots):,}")
         self.voicings = [self._voicings(*slot) for slot in self.slots]
         self.layers: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []  # Voicings, their origins, which are held.
 

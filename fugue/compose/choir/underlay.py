@@ -10,6 +10,7 @@ import numpy as np
 
 from fugue.analysis.breaths import phrase_ends
 from fugue.compose.choir.demands import pulse_at
+from fugue.compose.choir.options import MOST_NOTES
 from fugue.compose.choir.syllables import divisions, is_english
 from fugue.compose.choir.tune import given_voice
 from fugue.errors import FugueError
@@ -19,7 +20,7 @@ from fugue.formats.text import one_line
 from fugue.score import Note, Score, Syllable
 from fugue.words import sung, verses, with_words
 
-MOST_LETTERS, MOST_NOTES = 20_000, 2000
+MOST_LETTERS = 20_000
 NEW_LINE, IN_WORD = -2.5, 4.0  # The costs of a breath there.
 HELD = "_"  # One more note for the syllable before.
 LIGHT = re.compile(
