@@ -26,7 +26,7 @@ SLIP = 0.05  # A key that another follows within so many seconds was struck by m
 
 @dataclass(frozen=True)
 class Press:
-    key: Annotated[int, Meta(ge=12, le=127)] | None  # None is a rest.
+    key: Annotated[int, Meta(ge=21, le=127)] | None  # None is a rest.
     length: Annotated[float, Meta(ge=0.125, le=8)] | None  # In quarter notes; None is as played.
     down: float = 0  # In seconds, as is the next.
     up: float = 0

@@ -10,7 +10,7 @@ from fugue.formats.keyed import Press, line_of, note_names
 from fugue.formats.typed import parse_melody
 from fugue.score import Metre
 
-keys, lengths = st.integers(12, 127), st.sampled_from([0.25, 0.375, 0.5, 1, 1.5, 2, 6])
+keys, lengths = st.integers(21, 127), st.sampled_from([0.25, 0.375, 0.5, 1, 1.5, 2, 6])
 notes, rests = st.builds(Press, keys, lengths, fermata=st.booleans()), st.builds(Press, st.none(), lengths)
 
 

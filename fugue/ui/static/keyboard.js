@@ -11,7 +11,7 @@ const UPBEATS = [0, 0.5, 1, 1.5, 2, 3];
 const TEMPOS = [0, 50, 60, 72, 88, 104, 120, 144, 168];
 const BLACK = [1, 3, 6, 8, 10];
 const [LOWEST, HIGHEST] = [36, 84]; // On the screen.
-const LOWEST_NAMED = 12; // C0.
+const LOWEST_HEARD = 21; // On a MIDI keyboard: the bottom of a piano.
 const SHORTEST_SECONDS = 0.15; // For which a key sounds.
 
 const keyboards = new Map();
@@ -54,7 +54,7 @@ class Keyboard {
   }
 
   press(key, seconds) {
-    if (key < LOWEST_NAMED) return;
+    if (key < LOWEST_HEARD) return;
     this.release(key, seconds);
     const press = this.#add(key, this.length && this.#chosenLength, seconds);
     speakers.wake();
