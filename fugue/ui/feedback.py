@@ -17,8 +17,9 @@ from fugue.ui import player as players
 Show = Callable[[Score], None]
 QUIET_SECONDS = 0.35  # A job that is over by then shows nothing, and the bar moves no oftener.
 WAKING = "Waking the model. The first time on a computer it is compiled for the processor, which can take a minute."
+WAKING_SECONDS = 2  # A job waits so long for the first take, rather than do the same work beside it.
 COMPILING = "Compiling the model for this processor. That is done only once…"
-awake = threading.Event()  # Set once the server has written its first bar.
+awake = threading.Event()  # Set once the server has written its first take.
 _serial = count()
 _compiler = logging.getLogger("fugue.compiled")
 _compiler.setLevel(logging.INFO)
@@ -82,6 +83,7 @@ def working(
     _compiler.addHandler(meter)
     try:
         with nullcontext() if awake.is_set() else st.spinner(WAKING):
+            awake.wait(WAKING_SECONDS)
             yield meter
     except FugueError:
         meter.place.empty()

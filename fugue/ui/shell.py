@@ -60,13 +60,12 @@ def warm_up() -> None:
     """Do once, before anyone asks, what the first page needs."""
     from threadpoolctl import threadpool_limits
 
-    from fugue.project import Project
     from fugue.ui import feedback, takes
 
     threadpool_limits(1)  # The matrices are small, and each browser has a thread already.
     sys.setswitchinterval(0.001)  # The server answers browsers sooner while a thread is composing.
     import_module("fugue.ui.pages.compose")
-    takes.Request(Project().source, bars=1).quick.write()
+    takes.write_ahead()
     feedback.awake.set()
     gc.freeze()  # Collections that walk the libraries' objects would cost a slider move a tenth of a second.
 

@@ -49,6 +49,8 @@ class Request:
         return self.piece if self.from_bar is None else self.piece.before(self.piece.bar(self.from_bar).start)
 
     def write(self, progress: Progress | None = None) -> Score:
+        if self in _ahead:
+            return _ahead[self]
         options: dict[str, Any] = {"bars": self.bars, "from_bar": self.from_bar, "cadence": self.cadence}
         return continue_piece(self.piece, self.settings, progress=progress, **options)
 
@@ -103,6 +105,15 @@ class Take:
         return replace(
             self.score, tempos=tuple(Tempo(t.quarters_per_minute * ratio, t.start) for t in self.score.tempos)
         )
+
+
+_ahead: dict[Request, Score] = {}
+
+
+def write_ahead() -> None:
+    """The take that a new visitor hears first, while the browser is still loading the page."""
+    request = Request(Project().source).quick
+    _ahead[request] = request.write()
 
 
 def get(request: Request, progress: Progress | None = None) -> Take:
