@@ -13,7 +13,7 @@ from fugue.project.value import KINDS
 from fugue.sound.playing import CHOICES
 from fugue.ui import links, messages, session, state
 
-BROWSERS_OWN = (*CHOICES, "view", "staves", "harmony")  # static/address.js reads and writes these.
+BROWSERS_OWN = (*CHOICES, "view", "staves", "show")  # static/address.js reads and writes these.
 
 
 @dataclass

@@ -36,11 +36,8 @@ def test_sliders_change_the_charts_while_the_music_plays_and_the_download_is_wha
     tab.slide("Tempo", 0.8)
     take, notes = formats.read(tab.download("MIDI"), "take.mid"), tab.notes(PLAYER)
     assert tab.heard(PLAYER) | outline(formats.load("contrapunctus-14")) == outline(take)
-    assert (
-        round(take.tempos[0].quarters_per_minute)
-        == round(tab.player(PLAYER, "60 / player.music.clock.seconds(1)"))
-        > 180
-    )
+    tempo = tab.player(PLAYER, "60 / player.music.clock.seconds(1)")
+    assert round(take.tempos[0].quarters_per_minute) == round(tempo) > 180
 
     settings_alone = tab.link.partition("&work=")[0]
     assert open_tab(settings_alone, stranger=True).notes(PLAYER) == notes

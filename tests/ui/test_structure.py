@@ -3,6 +3,7 @@
 import ast
 from graphlib import TopologicalSorter
 
+from fugue.ui import address, links
 from fugue.ui.messages import plain
 from tests.ui.driver import ROOT
 
@@ -29,6 +30,10 @@ def test_there_is_no_import_cycle_and_no_module_imports_the_shell_but_the_server
 
 def test_one_module_touches_the_sessions_state():
     assert [name for name, source in SOURCES.items() if "session_state" in source] == ["fugue.ui.session"]
+
+
+def test_the_browser_and_the_project_keep_different_names_in_the_address():
+    assert not {*address.BROWSERS_OWN} & {*links.SETTINGS, *links.CHOICES, *vars(links.View())}
 
 
 def test_plain_text_is_no_markdown():

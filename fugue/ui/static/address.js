@@ -1,6 +1,6 @@
 // The parts of the address that only the browser knows: the sound, and how the page's main player shows its music.
 
-const NAMES = ["sound", "temperament", "pitch", "acoustic", "bring_out", "as_written", "view", "staves", "harmony"];
+const NAMES = ["sound", "temperament", "pitch", "acoustic", "bring_out", "as_written", "view", "staves", "show"];
 const query = new URLSearchParams(location.search);
 
 /** As the tab was opened. */

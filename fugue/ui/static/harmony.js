@@ -3,7 +3,7 @@
 import * as address from "./address.js";
 import { element } from "./dom.js";
 
-let wished = address.arrival.harmony?.split(",") ?? []; // By the link, for the first main player.
+let wished = address.arrival.show?.split(",") ?? []; // By the link, for the first main player.
 
 export class HarmonyMenu {
   constructor(onchange) {
@@ -25,6 +25,6 @@ export class HarmonyMenu {
   }
 
   note() {
-    address.note({ harmony: this.value || null });
+    address.note({ show: this.value || null });
   }
 }
