@@ -187,6 +187,8 @@ def _forced_errors(task: Task, setting: Score) -> Iterator[str]:
 
 def _with_descant(setting: Score, task: Task, settings: Settings) -> Score:
     canvas = descant_canvas(setting, task.canvas, task.given.voices[task.voice][0].start + task.lag)
+    if not canvas.free.any():
+        return setting
     writer = Chorale(canvas, replace(settings, model="bach") if settings.model == "dummy" else settings)
 
     def finish(grid: Grid) -> Score:

@@ -55,6 +55,9 @@ def test_a_rewrite_touches_only_its_bars_and_voices(run):
         (["harmonise", "my tune.mid"], "no file"),
         (["harmonise", TUNE, "--key", "H"], "not a key"),
         (["harmonise", TUNE, "--context"], "are for --model prop"),
+        (["harmonise", TUNE, "--fix", "V7"], "the bar, the beat and the harmony"),
+        (["harmonise", TUNE, "--fix", "1:1 ii"], "ii lacks the tune"),
+        (["harmonise", TUNE, "--words", "verses.txt"], "no file"),
         (["harmonise", TUNE, "--model", "prop-both", "--voice", "bass"], "under a soprano"),
         (["rewrite", "--bars", "seven"], "like 17-24"),
         (["rewrite", "--bars", "9-7"], "cannot be rewritten"),
@@ -66,3 +69,10 @@ def test_bad_input_gets_one_line_and_no_file(arguments, cause, tmp_path, capsys)
     assert main([*arguments, "-o", str(tmp_path / "out.mid")]) == 2
     error = capsys.readouterr().err
     assert cause in error and error.count("\n") == 1 and not list(tmp_path.iterdir())
+
+
+def test_a_hymn_takes_words_from_a_file_and_a_fixed_chord(run, tmp_path):
+    (tmp_path / "verses.txt").write_text("Gently falls the evening light\n")
+    score = run("harmonise", TUNE, "--style", "plain", "--words", tmp_path / "verses.txt", "--fix", "1:4 IV6")
+    assert [syllable.text for note in score.voices[0] for syllable in note.words][2] == "falls"
+    assert {line[3].pitch % 12 for line in score.voices} == {0, 4, 7} and score.voices[3][3].pitch % 12 == 4

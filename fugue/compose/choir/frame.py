@@ -28,7 +28,8 @@ def choir_canvas(given: Score, voice: int, ends: Sequence[Note]) -> Canvas:
     heard = Key.on(key.tonic + 5, minor=True) if key.mode == "phrygian" else key.tonal  # As Bach hears it.
     empty = [part for part, notes in enumerate(given.voices) if not notes]
     canvas = Canvas.of(replace(given, key=heard), line[0].start, given.end, empty)
-    canvas.style, canvas.closes, canvas.ranges, canvas.choir = "chorale", True, _ranges(line, voice), True
+    canvas.style, canvas.closes, canvas.ranges = "chorale", True, _ranges(line, voice)
+    canvas.choir = max(note.pitch for note in line) <= RANGES[voice][1] + 5  # Else no spacing could be kept.
     canvas.allowed[..., SILENCE] = False
     canvas.density[:] = _density(canvas)
     canvas.required = np.zeros(len(canvas.grid), np.int16)

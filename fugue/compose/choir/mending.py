@@ -12,6 +12,7 @@ from fugue.score import Score
 from fugue.theory.chords import fits_triad_on
 
 ROUNDS = 30
+EFFORT = 2500  # Steps to be written again for the sake of errors, beyond half of the piece.
 DETOUR = 1.5  # What a note costs more, each time that it is found at fault.
 ERROR, BREACH, PARALLEL = 1, 10, 100  # Which gives way to which.
 OF_ONE_LINE = ("range", "large leap", "augmented interval")  # No harmony mends these in a given line.
@@ -38,7 +39,8 @@ def mend(canvas: Canvas, grid: Grid, finish: Callable[[Grid], Score], rewrite: R
         ]
         if (weight := sum(flaw.weight for flaw in flaws)) < least:
             best, least = grid, weight
-        flaws = [flaw for flaw in flaws if flaw.weight > ERROR or number < patience]
+        is_patient = number < patience and tries.sum() < EFFORT + len(grid) // 2
+        flaws = [flaw for flaw in flaws if flaw.weight > ERROR or is_patient]
         if not flaws:
             break
         steps = np.zeros(len(grid), bool)

@@ -55,7 +55,7 @@ def set_words(melody: Score, text: str, voice: int = 0) -> Score:
         raise FugueError(f"words can be set in up to {limits.MAX_VERSES} verses, and to {MOST_NOTES:,} notes")
     costs, words = _costs(melody, line), [list[Syllable]() for _ in line]
     for number, verse in enumerate(texts, 1):
-        placed = _placed(re.sub(r"^\d{1,2}[.)]?\s*", "", verse), number, costs)
+        placed = _placed(re.sub(r"^\d{1,2}\b[.)]?\s*", "", verse), number, costs)
         for (note, syllable), (following, _) in zip(placed, [*placed[1:], (len(line), None)], strict=True):
             limits.check_words(number, syllable.text)
             words[note].append(syllable._replace(held=not syllable.hyphen and 1 < following - note <= 8))
@@ -128,7 +128,7 @@ def _placed(verse: str, number: int, costs: Costs) -> list[tuple[int, Syllable]]
         path = Path(np.min([way.costs for way in ways], axis=0), [ways[w].placed[at] for at, w in enumerate(best)])
     left = np.append(np.cumsum(costs.slurred[::-1])[::-1], 0)
     totals = path.costs + left * (1 if 2 * count > notes else 0.1)  # A short verse may be unfinished.
-    if count > 1.1 * notes or np.isinf(totals.min()):
+    if count > 1.1 * notes + 1 or np.isinf(totals.min()):
         raise FugueError(f"verse {number} has {count} syllables, but the tune has only {notes} notes")
     placed, link = [], path.placed[int(totals.argmin())]
     while link:
