@@ -94,8 +94,9 @@ def measure_click() -> None:
         for _ in range(RUNS):
             with start_server() as server:
                 tab = new_tab(browser, server)
+                tab.page.set_default_timeout(300_000)  # The first launch compiles.
                 tab.page.goto(server.url, wait_until="commit")
-                tab.page.wait_for_function("window.fugueStudio?.players.get('compose')?.music", timeout=300_000)
+                tab.page.wait_for_function("window.fugueStudio?.players.get('compose')?.music")
                 first, rested, other = times.values()
                 first.append(time_click(tab))
                 rested.append(time_click(tab.settle().reload()))
