@@ -4,47 +4,34 @@ from fractions import Fraction
 
 import numpy as np
 
-from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, only
+from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, Canvas, only
 from fugue.score import Key
 
-TONIC, SECOND, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 5, 7, 11  # In semitones above the tonic.
+TONIC, SECOND, THIRD, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 4, 5, 7, 11  # In semitones above the tonic.
 
 
-def add_cadence(
-    canvas: Canvas,
-    arrival: Fraction,
-    key: Key,
-    *,
-    final: bool = False,
-    broad: bool = False,
-    major_third: bool | None = None,
-) -> None:
-    """Bring the free voices through the dominant to the tonic chord at `arrival`, both in root position.
+def add_cadence(canvas: Canvas, arrival: Fraction, key: Key) -> None:
+    """Close the piece: bring the free voices through the dominant to the major tonic chord at `arrival`.
 
-    A broad cadence gives the dominant half a bar and a suspension. A final one is broad, has every voice, and holds
-    its chord to the end of the grid; its third is major unless told otherwise.
+    Both chords are in root position. The dominant has half a bar and a suspension, if there is room.
     """
     grid, at = canvas.grid, canvas.at(arrival)
     if not 0 < at < len(grid):
         return
     beat, bar = int(grid.beat[at - 1]), int(grid.bar[at - 1])
-    length = bar // 2 if bar % (2 * beat) == 0 and (final or broad) else beat
-    dominant, tonic = slice(max(at - length, 0), at), slice(at, len(grid) if final else at + beat)
-    major = (final or not key.minor) if major_third is None else major_third
-    for voice, (before, after) in enumerate(_parts(canvas, at, key, 4 if major else 3)):
-        rest = [] if final or len(before) == len(after) == 1 else [SILENCE]
-        canvas.allowed[dominant, voice] = only([(key.tonic + degree) % 12 for degree in before] + rest)
-        canvas.allowed[tonic, voice] = only([(key.tonic + degree) % 12 for degree in after] + rest)
-        if not rest:
-            canvas.attack[dominant.start + 1 : tonic.stop, voice] = MUST_HOLD
-            canvas.attack[[dominant.start, at], voice] = EITHER, MUST_STRIKE
+    length = bar // 2 if bar % (2 * beat) == 0 else beat
+    dominant = slice(max(at - length, 0), at)
+    for voice, (before, after) in enumerate(_parts(canvas, at, key)):
+        canvas.allowed[dominant, voice] = only((key.tonic + degree) % 12 for degree in before)
+        canvas.allowed[at:, voice] = only((key.tonic + degree) % 12 for degree in after)
+        canvas.attack[dominant.start + 1 :, voice] = MUST_HOLD
+        canvas.attack[[dominant.start, at], voice] = EITHER, MUST_STRIKE
         if before == [LEADING_NOTE] and length * grid.step >= 2 and at >= 2 * length:
             _suspend(canvas, dominant, voice, key)
-    canvas.closes |= final
-    canvas.repose[tonic] |= final and grid.voices > 1
+    canvas.closes, canvas.repose[at:] = True, grid.voices > 1
 
 
-def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int], list[int]]]:
+def _parts(canvas: Canvas, at: int, key: Key) -> list[tuple[list[int], list[int]]]:
     """For each voice, the degrees that it may sing in the dominant and in the tonic chord."""
     voices, pitch = canvas.grid.voices, canvas.grid.pitch[at - 1 : at + 1]
     parts = [([SECOND, FIFTH], [TONIC, FIFTH])] * voices
@@ -52,7 +39,7 @@ def _parts(canvas: Canvas, at: int, key: Key, third: int) -> list[tuple[list[int
     given = np.where(pitch > 0, (pitch - key.tonic) % 12, -1)
     wanted = [
         *([] if LEADING_NOTE in given[0] else [([LEADING_NOTE], [TONIC])]),
-        *([] if third in given[1] else [([SECOND, FOURTH, FIFTH], [third])]),
+        *([] if THIRD in given[1] else [([SECOND, FOURTH, FIFTH], [THIRD])]),
         *([] if FIFTH in given[1] else [([SECOND, FIFTH], [FIFTH])]),
     ]
     open_voices = [voice for voice in range(max(voices - 1, 1)) if canvas.free[at - 1 : at + 1, voice].all()]

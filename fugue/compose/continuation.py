@@ -48,7 +48,7 @@ def continuation_canvas(score: Score, *, bars: int = 30, from_bar: int | None = 
     if cadence:
         from fugue.compose.cadence import add_cadence
 
-        add_cadence(canvas, last.start, score.key, final=True)
+        add_cadence(canvas, last.start, score.key)
     return canvas
 
 

@@ -64,8 +64,10 @@ class Choices:
     voices: Literal[2, 3, 4] = 4
     major_third: bool = True
     ritardando: bool = True
-    pedal_point: bool = True
+    pedal_point: bool | None = None
     organ_pedals: bool = False
+    countersubject: str = ""  # As typed, like the next.
+    second_subject: str = ""
     # Harmonise.
     given: Literal[0, 1, 2, 3] = 0
     key: Key | None = None

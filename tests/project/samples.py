@@ -36,7 +36,9 @@ PROJECT = (
         text="G4 Bb4 F#4",
         settings=Settings("ridge", 7, power=1.5, hyperparameters=(("window", 32.0),)),
         refits={"esn": (("leak", 0.5),)},
-        choices=Choices(2, 8, True, 90, ("esn",), True, SearchChoices("esn", "in-turn"), 40, 3, key=Key(1, True)),
+        choices=Choices(
+            2, 8, True, 90, ("esn",), True, SearchChoices("esn", "in-turn"), 40, 3, pedal_point=True, key=Key(1, True)
+        ),
         subjects=(TUNE,),
         plan="{}",
         plan_is_edited=True,

@@ -40,6 +40,20 @@ def test_one_click_finishes_the_fugue_and_a_refused_plan_edit_says_why_beside_it
     assert (new_notes(tab.click("Undo")), timelines(tab)) == edited
 
 
+def test_takes_are_auditioned_and_a_section_is_borrowed(open_tab):
+    tab = open_tab("finish?kind=new-fugue&polish=0&voices=2").press("Audition")
+    first = new_notes(tab)
+    tab.type("Takes", "2").click("Write and rank them")
+    assert "Seed 0: " in tab.text() and "Seed 1: " in tab.text()
+    second = new_notes(tab.click("Hear seed 1"))
+    assert second != first
+    place = int(tab.text().index("Seed 0: ") > tab.text().index("Seed 1: "))
+    tab.page.get_by_role("button", name="Borrow a section").nth(place).click()
+    joined = new_notes(tab.click("Exposition, from seed 0"))
+    assert not tab.errors() and joined not in (first, second) and joined[:8] == first[:8]
+    assert new_notes(tab.click("Undo")) == second
+
+
 def test_a_corrected_subject_and_an_edited_plan_outlive_other_choices_and_a_correction(open_tab):
     tab = open_tab("finish?piece=fugue-d-minor&polish=0&model=dummy").press("Correct the subjects")
     assert "4 to 80 notes" in tab.drag(PAGE, (0.6, 71), (1.2, 59)).click("Use selection as I").errors()
@@ -52,8 +66,7 @@ def test_a_corrected_subject_and_an_edited_plan_outlive_other_choices_and_a_corr
     own = new_notes(tab.remove_from_plan()), timelines(tab)
 
     tab.press("A new fugue").type("Subject", SUBJECT)
-    opening = sorted(new_notes(tab), key=lambda note: note[1])[:4]
-    assert [pitch % 12 for _, _, pitch in opening] == [0, 2, 4, 5]
+    assert [note["pitch"] for note in tab.notes(PAGE) if not note["isNew"]][:4] == [60, 62, 64, 65]
     new = new_notes(tab.remove_from_plan()), timelines(tab)
     assert "not a note" in tab.type("Subject", "C4 H9").errors() and tab.button("Undo").is_enabled()
 

@@ -6,20 +6,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from fugue.compose.fugue.combinations import Combination, find_combinations, find_strettos, fitting, options
-from fugue.compose.fugue.countersubject import accompany
-from fugue.compose.fugue.friction import FORBIDDEN, friction, strands_of
-from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan, PlannedEntry
-from fugue.compose.fugue.themes import Form, dominant_of, span
+from fugue.compose.fugue.countersubject import accompany, placings
+from fugue.compose.fugue.customs import Customs
+from fugue.compose.fugue.friction import tables
+from fugue.compose.fugue.plan import CODA, COUNTERSUBJECT, LONGEST_PEDAL, Plan, PlannedEntry
+from fugue.compose.fugue.themes import Form, dominant_of, modulation, span
+from fugue.compose.fugue.tuning import CHANCE, CLEAN, UNUSUAL
+from fugue.compose.phrasing.odds import SHORT_LINK, pick
 from fugue.errors import FugueError
 from fugue.score import Key
 
-CHANCE = 0.8  # How much worse than the best a choice may easily be.
 SHORTLIST = 100
 
 
@@ -28,6 +30,11 @@ class Block(NamedTuple):
     key: Key
     section: str = ""  # The name of the section that it opens.
     exposition: bool = False
+    on_pedal: bool = False  # Whether the bass holds the tonic under it, to the end.
+
+    @property
+    def statements(self) -> int:
+        return sum(entry.subject != COUNTERSUBJECT for entry in self.entries)
 
 
 @dataclass
@@ -35,117 +42,158 @@ class Builder:
     """Chooses by lot among good blocks, and gives each subject to the voices that have had it least."""
 
     plan: Plan
-    rng: np.random.Generator
+    customs: Customs
     heard: frozenset[tuple[str, str, Fraction]] = frozenset()  # Subjects that the piece has combined, and the delay.
     stated: Counter[tuple[str, int]] = field(default_factory=Counter)
     voicings: list[set[tuple[str, int]]] = field(default_factory=list)
 
-    def exposition(self, subject: str, order: Sequence[int], opening_partner: int | None = None) -> Block:
-        """Subject and answer by turns, each as soon as the one before is over, which goes on to the countersubject."""
-        plan, entries = self.plan, list[PlannedEntry]()
-        theme = plan.theme(subject)
-        onset, least = plan.start + theme.notes[0].start, -(-span(theme) // plan.stride)
-        for turn, voice in enumerate(order):
-            key, form = self._turn(turn)
-            tries = (options(plan, subject, [onset + n * plan.stride], [key], [form], [voice]) for n in range(9))
-            found = next(filter(None, (fitting(plan, each, entries) for each in tries)), None)
-            if not found:
+    @property
+    def rng(self) -> np.random.Generator:
+        return self.customs.rng
+
+    def exposition(self, subject: str, order: Sequence[int], first: PlannedEntry | None = None) -> Block:
+        """Subject and answer by turns, each voice going on to the countersubject. A codetta leads home again.
+
+        Unless the first entry is given, it has the voice that enters last for company.
+        """
+        plan, stays = self.plan, not modulation(self.plan.theme(subject), self.plan.key)
+        entries = [first] if first else []
+        for turn, voice in list(enumerate(order))[len(entries) :]:
+            has_codetta = turn == 2 and (stays or self.customs.has_episode("link in exposition"))
+            link, partners = self.customs.length(SHORT_LINK) * has_codetta, order[:turn][::-1] or order[-1:]
+            if not (following := self._next(subject, entries, voice, *self._turn(turn), link, partners)):
                 raise FugueError(
                     f"the subject is too wide for voice {voice + 1}" + " on the pedals" * plan.ending.organ_pedals
                 )
-            entries.append(entry := found[0].entry)
-            partners = order[:turn][::-1] or ([] if opening_partner is None else [opening_partner])
-            entries += accompany(plan, entry, entries, partners)
-            codetta = turn == 1 and len(order) > 2 and least * plan.stride <= 2 * plan.metre.bar
-            onset = entry.onset + least * plan.stride + codetta * plan.metre.bar
+            entries += following
         return self._used(Block(tuple(entries), plan.key, exposition=True))
 
-    def order(self, subject: str) -> tuple[int, ...]:
-        """Each voice enters next to those already heard; the first at the subject's own pitch, if it can."""
-        plan, pitch = self.plan, self.plan.theme(subject).notes[0].pitch
-
-        def cost(order: tuple[int, ...]) -> float:
-            turns = [self._turn(turn) for turn in range(len(order))]
-            found = [
-                options(plan, subject, [plan.start], [k], [f], [v]) for (k, f), v in zip(turns, order, strict=True)
-            ]
-            if not all(found):
-                return FORBIDDEN
-            best = [min(each, key=lambda option: option.cost) for each in found]
-            return sum(option.cost for option in best) + 3 * (plan.notes(best[0].entry)[0].pitch != pitch)
-
-        orders = [order for order in permutations(range(plan.voices)) if _grows(order)]
-        return orders[self._draw([cost(order) for order in orders])]
-
-    def entry(self, subject: str, keys: Sequence[Key], voices: Sequence[int] | None = None) -> Block | None:
-        """One entry and its countersubject, in the first of these keys that the subject can take."""
+    def order(self, subject: str, first: int | None = None) -> tuple[int, ...]:
+        """Each voice enters next to those already heard, where the subject or the answer lies well."""
         plan = self.plan
-        onset = plan.start + plan.theme(subject).notes[0].start
-        found = next(filter(None, (options(plan, subject, [onset], [key], ["upright"], voices) for key in keys)), None)
+
+        def strain(turn: int, voice: int) -> float:
+            key, form = self._turn(turn)
+            return min((each.cost for each in options(plan, subject, [plan.start], [key], [form], [voice])), default=99)
+
+        strains = [[strain(turn, voice) for voice in range(plan.voices)] for turn in range(2)]
+        orders = [order for order in permutations(range(plan.voices)) if _grows(order) and first in (None, order[0])]
+        return orders[self._draw([sum(strains[n % 2][voice] for n, voice in enumerate(order)) for order in orders])]
+
+    def entry(
+        self, subject: str, key: Key, voices: Sequence[int] | None = None, answered: bool = False
+    ) -> Block | None:
+        """One entry and its countersubject; and if it is `answered`, another at once."""
+        plan, theme = self.plan, self.plan.theme(subject)
+        found = options(plan, subject, [plan.start + theme.notes[0].start % plan.stride], [key], ["upright"], voices)
         if not found:
             return None
-        entry = found[
-            self._draw([option.cost + 3 * self.stated[subject, option.entry.voice] for option in found])
-        ].entry
-        neighbours = sorted(set(range(plan.voices)) - {entry.voice}, key=lambda v: self.stated[COUNTERSUBJECT, v])
-        counter = accompany(plan, entry, [entry], neighbours) if subject == plan.themes[0].name else []
-        return self._used(Block((entry, *counter), entry.key))
+        entry = found[self._draw([each.cost + 3 * UNUSUAL * self.stated[each.entry[:2]] for each in found])].entry
+        others = sorted(set(range(plan.voices)) - {entry.voice}, key=lambda v: self.stated[COUNTERSUBJECT, v])
+        entries = [entry, *accompany(plan, entry, [entry], others)]
+        voice = min(others, key=lambda v: (v in {each.voice for each in entries}, self.stated[subject, v]))
+        if answered:
+            entries += self._next(
+                subject, entries, voice, dominant_of(key), "answer", Fraction(0), [entry.voice, *others]
+            )
+        return self._used(Block(tuple(entries), key))
 
-    def combination(self, subjects: Sequence[str], key: Key, form: Form = "upright", lead: str = "") -> Block | None:
-        return self._choose(find_combinations(self.plan, subjects, key, [form]), key, lead)
+    def over_pedal(self, subject: str, voices: Sequence[int]) -> Block | None:
+        """A last word, high in one of these voices, for a subject that is short enough and stays at home."""
+        plan, theme = self.plan, self.plan.theme(subject)
+        if modulation(theme, plan.key) or theme.notes[-1].start > (LONGEST_PEDAL - 3) * plan.metre.bar:
+            return None
+        onsets = [plan.start + theme.notes[0].start % plan.stride]
+        found = [each.entry for each in options(plan, subject, onsets, [plan.key], ["upright"], voices)]
+        highest = {entry.voice: entry for entry in sorted(found, key=lambda entry: entry.octave)}
+        return (
+            Block((pick(list(highest.values()), [1] * len(highest), self.rng),), plan.key, CODA, on_pedal=True)
+            if found
+            else None
+        )
+
+    def combination(
+        self, groups: Sequence[Sequence[str]], key: Key, form: Form = "upright", lead: str = "", *, clean: bool = False
+    ) -> Block | None:
+        """Of the subjects of any one group."""
+        found = [each for group in groups for each in find_combinations(self.plan, group, key, [form])[:SHORTLIST]]
+        return self._choose(list(filter(self._is_clean, found)) if clean else found, key, lead, overlap=2 - clean)
 
     def stretto(self, subject: str, key: Key) -> Block | None:
-        """Of three voices if that is nearly as clean as one of two; the closer the better."""
-        length = span(self.plan.theme(subject))
         found = [
-            Combination(cost + float(3 * (entries[-1].onset - entries[0].onset) / length) / (size - 1) - size, entries)
+            each
             for size in range(2, min(self.plan.voices, 3) + 1)
-            for cost, entries in find_strettos(self.plan, subject, size, key)[:SHORTLIST]
-            if len({entry.voice for entry in entries}) == size
+            for each in find_strettos(self.plan, subject, size, key)[:SHORTLIST]
+            if len({entry.voice for entry in each.entries}) == size and self._is_clean(each)
+            if all(abs(entry.key.sharps - self.plan.key.sharps) <= 1 for entry in each.entries)
         ]
-        return self._choose(sorted(found), key)
+        return self._choose(found, key)
 
-    def crowned(self, exposition: Block, subjects: Sequence[str]) -> Block | None:
-        """The exposition, with the other subjects joining its last entry."""
-        plan = self.plan
-        last = [entry for entry in exposition.entries if entry.subject != COUNTERSUBJECT][-1]
-        before = [entry for entry in exposition.entries if entry.onset < last.onset]
-        found, heard = list[Combination](), strands_of(before, plan)
-        for cost, entries in find_combinations(plan, subjects, last.key):
-            if entries[0][:2] == last[:2] and entries[0].key == last.key and len(found) < 20:
-                moved = tuple(e._replace(onset=e.onset - entries[0].onset + last.onset) for e in entries)
-                found.append(Combination(cost + friction(strands_of(moved, plan), heard, plan).sum(), moved))
-        block = self._choose([each for each in found if each.cost < FORBIDDEN], last.key, self.any_of(subjects))
-        return block and exposition._replace(entries=(*before, *block.entries))
-
-    def bars(self, block: Block) -> int:
-        """Up to the barline at which its last note has begun."""
-        return -((self.plan.start - max(self.plan.span(entry).end for entry in block.entries)) // self.plan.metre.bar)
-
-    def any_of(self, subjects: Sequence[str]) -> str:
-        return subjects[int(self.rng.integers(len(subjects)))]
+    def strides(self, block: Block) -> int:
+        """Up to the strong beat at which its last note has begun."""
+        return -((self.plan.start - max(self.plan.span(entry).end for entry in block.entries)) // self.plan.stride)
 
     def _turn(self, turn: int) -> tuple[Key, Form]:
         return (dominant_of(self.plan.key), "answer") if turn % 2 else (self.plan.key, "upright")
 
-    def _choose(self, found: Sequence[Combination], key: Key, lead: str = "") -> Block | None:
-        """The `lead` subject would rather be on top, or else in the bass, where it is heard best."""
+    def _next(
+        self,
+        subject: str,
+        entries: Sequence[PlannedEntry],
+        voice: int,
+        key: Key,
+        form: Form,
+        link: Fraction,
+        partners: Sequence[int],
+    ) -> list[PlannedEntry]:
+        """An entry as soon as it fits, once the last one and the link are over; and a partner's countersubject."""
+        plan, theme = self.plan, self.plan.theme(subject)
+        onset = plan.start + theme.notes[0].start % plan.stride
+        if last := next((each for each in reversed(entries) if each.subject == subject), None):
+            lingers = max(plan.notes(last)[-1].length - plan.metre.bar, Fraction(0))
+            onset = last.onset - (-(span(theme) + lingers) // plan.stride) * plan.stride + link
+        tries = (options(plan, subject, [onset + n * plan.stride], [key], [form], [voice]) for n in range(9))
+        found = next(filter(None, (fitting(plan, each, entries) for each in tries)), [])
+        pairs = [
+            (each.cost + counter.cost, [each.entry, counter.entry])
+            for each in found
+            for counter in placings(plan, each.entry, [*entries, each.entry], partners)[:1]
+        ]
+        return min(pairs)[1] if pairs else [each.entry for each in found[:1]]
+
+    def _allowance(self, combination: Combination) -> float:
+        """For the pulses that its pairs of entries share."""
+        pairs = combinations(map(self.plan.span, combination.entries), 2)
+        shared = sum(max(min(a.end, b.end) - max(a.start, b.start), Fraction(0)) for a, b in pairs)
+        return float(CLEAN * tables().limits[0] * (shared / self.plan.pulse))
+
+    def _is_clean(self, combination: Combination) -> bool:
+        """An entry in another key is none the less clean for that."""
+        foreign = sum(entry.key != combination.entries[0].key for entry in combination.entries)
+        return combination.cost <= self._allowance(combination) + 2 * UNUSUAL * foreign
+
+    def _choose(self, found: Sequence[Combination], key: Key, lead: str = "", overlap: int = 2) -> Block | None:
+        """The `lead` subject would rather be on top, or else in the bass, where it is heard best.
+
+        Entries gain by sounding together: `overlap` times the friction that is allowed them for it.
+        """
         if not found:
             return None
-        hidden = [0, *[4] * (self.plan.voices - 2), 1]
-        costs = [
-            cost + self._staleness(entries) + sum(hidden[entry.voice] for entry in entries if entry.subject == lead)
-            for cost, entries in found[:SHORTLIST]
+        hidden = [0, *[9] * (self.plan.voices - 2), 3]
+        oddities = [
+            self._staleness(each) + sum(hidden[e.voice] for e in each if e.subject == lead) for _, each in found
         ]
-        return self._used(Block(found[self._draw(costs)].entries, key))
+        costs = [each.cost - overlap * self._allowance(each) for each in found]
+        chosen = self._draw([cost + UNUSUAL * oddity for cost, oddity in zip(costs, oddities, strict=True)])
+        return self._used(Block(found[chosen].entries, key))
 
     def _staleness(self, entries: tuple[PlannedEntry, ...]) -> float:
         """High for subjects in voices that have had them, and for sprawl; low for a fit that the composer found."""
         pairs = [(a, b) for a, b in permutations(entries, 2) if a.key == b.key and a.form == b.form == "upright"]
         own = sum((a.subject, b.subject, b.onset - a.onset) in self.heard for a, b in pairs)
         voicing = {entry[:2] for entry in entries}
-        worn = 0.8 * sum(self.stated[each] for each in voicing) + 10 * (voicing in self.voicings)
-        return worn + 0.7 * self.bars(Block(entries, self.plan.key)) - 0.6 * own
+        worn = sum(self.stated[each] for each in voicing) + len(entries) ** 2 * (voicing in self.voicings)
+        return worn + float((entries[-1].onset - entries[0].onset) / self.plan.metre.bar) - own
 
     def _draw(self, costs: Sequence[float]) -> int:
         return int(np.argmin(costs - self.rng.gumbel(scale=CHANCE, size=len(costs))))

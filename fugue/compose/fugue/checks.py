@@ -33,10 +33,10 @@ def problems(plan: Plan, piece: Score) -> list[str]:
 
 
 def spoils(plan: Plan, entry: PlannedEntry, cadence: Cadence) -> bool:
-    """Does the entry have a note that is foreign to the cadence's dominant or tonic, as either is struck?"""
-    is_bass, third = entry.voice == plan.voices - 1, 4 - cadence.key.minor
-    dominant = {plan.metre.beat, plan.stride if plan.stride < plan.metre.bar else plan.metre.beat}
-    chords = {cadence.arrival - early: (7, 11, 2, 5, 0) for early in dominant} | {cadence.arrival: (0, third, 7)}
+    """Does the entry have a note that is foreign to the cadence's dominant or its last chord, as either is struck?"""
+    is_bass, minor = entry.voice == plan.voices - 1, cadence.key.minor
+    last = (9 - minor, 0, 4 - minor) if cadence.kind == "interrupted" else (0, 4 - minor, 7)
+    chords = {cadence.arrival - plan.metre.beat: (7, 11, 2, 5, 0), cadence.arrival: last}
     return any(
         note.start <= time < note.end and (note.pitch - cadence.key.tonic) % 12 not in (chord[:1] if is_bass else chord)
         for note in plan.notes(entry)
@@ -51,15 +51,11 @@ def _misplaced(entry: PlannedEntry, plan: Plan, piece: Score) -> Iterator[str]:
     leeway = FAR_BEYOND + max(highest - lowest - (high - low), 0)
     if entry.onset < plan.start or (piece.end > plan.start and entry.onset < piece.end):
         yield "starts before the piece has broken off: move it later"
-    elif (late := notes[-1].end + plan.stride - plan.last_chord) > 0:
+    elif (late := notes[-1].end + plan.pulse - plan.last_chord) > 0:
         yield f"runs into the final cadence: move it earlier, or add {-(-late // plan.metre.bar)} to the number of bars"
     elif lowest < max(low - leeway, 1) or highest > min(high + leeway, 127):
         yield "lies far outside that voice's range: change its octave or its voice"
-    elif (
-        plan.ending.organ_pedals
-        and entry.voice == plan.voices - 1
-        and (lowest < PEDALBOARD[0] or highest > PEDALBOARD[1])
-    ):
+    elif plan.is_for_feet(entry.voice) and (lowest < PEDALBOARD[0] or highest > PEDALBOARD[1]):
         yield "does not fit the organ's pedals: change its octave, its key or its voice"
     elif spoilt := [cadence for cadence in plan.cadences if spoils(plan, entry, cadence)]:
         yield f"runs across the cadence in {place(spoilt[0].arrival, piece)}: move one of them"
@@ -67,7 +63,7 @@ def _misplaced(entry: PlannedEntry, plan: Plan, piece: Score) -> Iterator[str]:
 
 def _clashes(plan: Plan, piece: Score) -> Iterator[str]:
     strands = strands_of(plan.entries, plan)
-    for one, other in np.argwhere(np.triu(friction(strands, strands, plan), 1) >= FORBIDDEN).tolist():
+    for one, other in np.argwhere(np.triu(friction(strands, strands, plan, lenient=True), 1) >= FORBIDDEN).tolist():
         first, second = plan.entries[one], plan.entries[other]
         fault = _fault(first, second, plan, piece)
         yield f"{_name(second, piece)} {fault} {_name(first, piece, lower=True)}. {_remedy(second, plan, piece)}"

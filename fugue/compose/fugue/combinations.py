@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,11 @@ from fugue.compose.fugue.friction import FORBIDDEN, Strand, friction, strands_of
 from fugue.compose.fugue.plan import Plan, PlannedEntry
 from fugue.compose.fugue.texture import texture_costs
 from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
+from fugue.compose.fugue.tuning import BEYOND_RANGE, STRAIN, UNUSUAL
 from fugue.score import Key
 
 BEAM = 400
 TOGETHER = 3  # Bars within which all the subjects of a combination enter.
-BEYOND_RANGE = 3  # Semitones by which an entry may leave its voice's range.
 
 
 class Combination(NamedTuple):
@@ -34,17 +35,23 @@ class Option(NamedTuple):
 def find_combinations(
     plan: Plan, subjects: Sequence[str], key: Key | None = None, forms: Sequence[Form] = ("upright",)
 ) -> list[Combination]:
-    """Every accepted way to sound these subjects at once, each in a voice of its own, the best first."""
+    """Every accepted way to sound these subjects at once, each in a voice of its own, the best first.
+
+    All are in the one key, unless that is not possible.
+    """
     key = key or plan.key
+    return _combined(plan, subjects, [key], forms) or _combined(plan, subjects, [key, *related_keys(key)[:3]], forms)
+
+
+def _combined(plan: Plan, subjects: Sequence[str], keys: list[Key], forms: Sequence[Form]) -> list[Combination]:
     longest, *others = sorted(map(plan.theme, subjects), key=span, reverse=True)
     reach = int(TOGETHER * plan.metre.bar / plan.stride)
-    levels = [options(plan, longest.name, [plan.start + longest.notes[0].start % plan.stride], [key], forms)]
+    levels = [options(plan, longest.name, [plan.start + longest.notes[0].start % plan.stride], keys[:1], forms)]
     for theme in others:
         onsets = [plan.start + theme.notes[0].start % plan.stride + n * plan.stride for n in range(-reach, reach + 1)]
         earliest, latest = plan.start - span(theme) / 4, plan.start + span(longest) - span(theme) / 2
         onsets = [onset for onset in onsets if earliest <= onset <= latest]
-        found = options(plan, theme.name, onsets, [key, *related_keys(key)[:3]], forms)
-        levels.append([option._replace(cost=option.cost + 1.2 * (option.entry.key != key)) for option in found])
+        levels.append(options(plan, theme.name, onsets, keys, forms))
     return _accepted(plan, levels, TOGETHER * plan.metre.bar)
 
 
@@ -78,19 +85,23 @@ def options(
     voices = list(range(plan.voices) if voices is None else voices)
     for key, form in product(keys, forms):
         shape = plan.shape(PlannedEntry(subject, 0, plan.start, key, form))
-        cells = Strand.of(shape, 0, key, plan).cells
-        unusual = 0.8 * (key != keys[0]) + 0.5 * (form != forms[0])
+        shape = (*shape[:-1], shape[-1]._replace(length=min(shape[-1].length, plan.metre.beat)))
+        whole, unusual = Strand.of(shape, 0, key, plan).cells, 2 * (key != keys[0]) + (form != forms[0])
         for voice, octave, shift, strain in registers(plan, [note.pitch for note in shape], voices):
+            on_pedals = plan.is_for_feet(voice)
             for onset, start, off_beat in zip(onsets, starts, displaced, strict=True):
-                entry = PlannedEntry(subject, voice, onset, key, form, octave)
-                found.append(Option(entry, Strand(voice, start, shift, cells), unusual + strain + 0.5 * off_beat))
+                entry = PlannedEntry(subject, voice, onset, key, form, octave, on_pedals)
+                strand = strands_of([entry], plan)[0] if on_pedals else Strand(voice, start, shift, whole)
+                found.append(Option(entry, strand, UNUSUAL * (unusual + off_beat) + strain))
     return found
 
 
-def fitting(plan: Plan, candidates: Sequence[Option], entries: Sequence[PlannedEntry]) -> list[Option]:
+def fitting(
+    plan: Plan, candidates: Sequence[Option], entries: Sequence[PlannedEntry], *, lenient: bool = False
+) -> list[Option]:
     """The candidates that go with these entries, with the friction added to their cost; the best first."""
-    costs = friction([option.strand for option in candidates], strands_of(entries, plan), plan).sum(axis=1)
-    weighed = [option._replace(cost=option.cost + cost) for option, cost in zip(candidates, costs, strict=True)]
+    table = friction([option.strand for option in candidates], strands_of(entries, plan), plan, lenient=lenient)
+    weighed = [each._replace(cost=each.cost + cost) for each, cost in zip(candidates, table.sum(axis=1), strict=True)]
     return sorted((option for option in weighed if option.cost < FORBIDDEN), key=lambda option: option.cost)
 
 
@@ -99,14 +110,15 @@ def registers(plan: Plan, pitches: Sequence[int], voices: Iterable[int]) -> Iter
     lowest, highest = min(pitches), max(pitches)
     for voice in voices:
         (low, high), usual = plan.compass[voice], plan.octaves(pitches, voice)
-        leeway = 0 if plan.ending.organ_pedals and voice == plan.voices - 1 else BEYOND_RANGE
+        leeway = 0 if plan.is_for_feet(voice) else BEYOND_RANGE
         too_wide = max(highest - lowest + 11 - (high - low) - 2 * leeway, 0) if leeway else 0
         for octave in (0, -1, 1):
             shift = 12 * (usual + octave)
             beyond = max(low - lowest - shift, highest + shift - high, 0)
-            if beyond <= leeway + too_wide:
-                off_centre = max(abs(lowest + highest + 2 * shift - low - high) / 2 - 2, 0)
-                yield voice, octave, shift, 0.4 * beyond + 0.2 * off_centre
+            growls = voice == plan.voices - 1 and lowest + shift < low - too_wide
+            if beyond <= leeway + too_wide and not growls:
+                off_centre = max(abs(fmean(pitches) + shift - (low + high) / 2) - BEYOND_RANGE, 0)
+                yield voice, octave, shift, STRAIN * (beyond + off_centre)
 
 
 def _accepted(plan: Plan, levels: list[list[Option]], spread: Fraction) -> list[Combination]:

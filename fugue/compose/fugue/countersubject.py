@@ -5,36 +5,55 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from statistics import median_low
+from statistics import fmean, median_low
 
 import numpy as np
 
+from fugue.analysis.phrases import Structure
 from fugue.analysis.subjects import Analysis, Subject
-from fugue.compose.canvas import SILENCE, Canvas
-from fugue.compose.fugue.combinations import fitting, options
-from fugue.compose.fugue.friction import Strand, friction
-from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan, PlannedEntry
-from fugue.compose.fugue.themes import dominant_of, span
-from fugue.compose.sampler import fill
+from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, SILENCE, Canvas
+from fugue.compose.fugue.combinations import Option, fitting, options
+from fugue.compose.fugue.friction import FORBIDDEN, Strand, friction, tables
+from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Ending, Plan, PlannedEntry
+from fugue.compose.fugue.themes import changes_mode_well, span
+from fugue.compose.fugue.tuning import STRAYS, UNUSUAL
+from fugue.compose.search.manner import pace_of, running_value
+from fugue.compose.search.particles import Search
 from fugue.compose.settings import Settings
 from fugue.grid import Grid
 from fugue.score import Note, Score
-
-DRAFTS = 8
-NOTES_A_BEAT = 1.5
-UNUSABLE = 8.0  # What it costs not to fit above or below the subject, or its answer.
+from fugue.theory.intervals import OCTAVE
+from fugue.theory.keys import key_number
+from fugue.theory.metre import HALF_BAR
 
 
 def accompany(
     plan: Plan, entry: PlannedEntry, others: Sequence[PlannedEntry], voices: Iterable[int]
 ) -> list[PlannedEntry]:
-    """The countersubject against this entry, in the first of these voices where it fits; or nothing."""
-    if plan.themes[-1].name != COUNTERSUBJECT or entry.form not in ("upright", "answer"):
+    """The countersubject against this entry, in the first of these voices where it fits well; or nothing."""
+    return [each.entry for each in placings(plan, entry, others, voices)[:1]]
+
+
+def placings(plan: Plan, entry: PlannedEntry, others: Sequence[PlannedEntry], voices: Iterable[int]) -> list[Option]:
+    """The best first."""
+    if (
+        plan.themes[-1].name != COUNTERSUBJECT
+        or entry.form not in ("upright", "answer")
+        or entry.subject != owner(plan)
+        or (entry.key.minor != plan.key.minor and not changes_mode_well(plan.themes[-1], plan.key))
+    ):
         return []
     onset = entry.onset + plan.themes[-1].notes[0].start - plan.theme(entry.subject).notes[0].start
-    order = list(voices)
+    order = [voice for voice in voices if not plan.is_for_feet(voice)]
     found = fitting(plan, options(plan, COUNTERSUBJECT, [onset], [entry.key], ["upright"], order), others)
-    return [option.entry for option in sorted(found, key=lambda o: o.cost + order.index(o.entry.voice))[:1]]
+    found = [each._replace(cost=each.cost + 2 * UNUSUAL * order.index(each.entry.voice)) for each in found]
+    return sorted(found, key=lambda each: each.cost)
+
+
+def owner(plan: Plan) -> str:
+    """The subject that the countersubject goes with."""
+    names = [theme.name for theme in plan.themes]
+    return THEME if THEME in names else names[0]
 
 
 def found_in(score: Score, analysis: Analysis, plan: Plan) -> tuple[Subject, ...]:
@@ -47,38 +66,57 @@ def found_in(score: Score, analysis: Analysis, plan: Plan) -> tuple[Subject, ...
     answer = [score.voices[second.voice][index] for index in second.notes]
     shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=False))
     line = [note for note in score.voices[first.voice] if first.end < note.start <= answer[-1].start]
-    return _best(plan, theme, [_moved(line, theme.notes[0].start - second.onset, shift)])
+    return _best(plan, theme, [(_moved(line, theme.notes[0].start - second.onset, shift), 0)])
 
 
-def written_for(plan: Plan, theme: Subject, seed: int) -> tuple[Subject, ...]:
-    """The best of a few lines that the Bach model writes against the answer."""
-    duet = replace(
-        plan, start=Fraction(0), ranges=((60, 79), (48, 69)), ending=plan.ending._replace(organ_pedals=False)
-    )
-    first = PlannedEntry(theme.name, 0, theme.notes[0].start, plan.key)
+def written_for(plan: Plan, theme: Subject, motion: float, seed: int, drafts: int) -> tuple[Subject, ...]:
+    """The best of so many lines that the Bach model writes. With the subject they strike `motion` times to a pulse.
+
+    A voice has the subject, and goes on above another that repeats it; so the line is in the home key throughout.
+    """
+    middle = (round(fmean(note.pitch for note in theme.notes)) - 66) % OCTAVE + 66
+    ranges = (middle - OCTAVE, middle + OCTAVE), (middle - 2 * OCTAVE, middle)
+    duet = replace(plan, start=Fraction(0), ranges=ranges, ending=Ending())
+    first = PlannedEntry(theme.name, 0, theme.notes[0].start + plan.metre.bar, plan.key)
     delay = -(-span(theme) // plan.stride) * plan.stride
-    second = PlannedEntry(theme.name, 1, first.onset + delay, dominant_of(plan.key), "answer")
-    subject, answer = duet.notes(first), duet.notes(second)
-    end = max(answer[-1].start, second.onset + plan.metre.bar + plan.pulse)  # A very short subject is outlasted.
-    canvas = _duet(duet, subject, answer, end)
-    shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=True))
-    takes = (fill(canvas, Settings(seed=seed * DRAFTS + draft, polish=0.6)).voices[0] for draft in range(DRAFTS))
-    lines = [[note for note in take if subject[-1].end < note.start <= end] for take in takes]
-    return _best(plan, theme, [_moved(line, -delay, shift) for line in lines])
+    upper, lower = duet.notes(first), duet.notes(first._replace(voice=1, onset=first.onset + delay))
+    end = max(lower[-1].start, lower[0].start + plan.metre.bar + plan.pulse)  # A very short subject is outlasted.
+    canvas = _duet(duet, upper, lower, end, motion)
+    search, lines = Search(canvas, Settings(seed=seed, polish=0.7)), []
+    for draft in range(drafts):
+        canvas.attack[:, 0] = _complement(canvas.grid, motion, draft % 2, search.rng)
+        music, merit, _ = search.write(canvas, search.opening(), len(canvas.grid), lambda music: None)
+        line = [note for note in canvas.written(search.grid(music)).voices[0] if upper[-1].end < note.start <= end]
+        lines.append((_moved(line, -delay - plan.metre.bar, 0), merit))
+    return _best(plan, theme, lines)
 
 
-def _duet(plan: Plan, subject: list[Note], answer: list[Note], end: Fraction) -> Canvas:
-    """No fifth on a strong beat, which would turn into a fourth when the voices change places."""
-    score = Score((tuple(subject), tuple(answer)), plan.key, (plan.metre,))
-    canvas = Canvas.of(score, subject[-1].end, end + plan.stride, [0], plan.step)
-    strong = np.arange(0, len(canvas.grid), canvas.at(plan.stride))
-    canvas.allowed[strong, 0, (canvas.grid.pitch[strong, 1] + 7) % 12] = False
-    canvas.allowed[:, 0, SILENCE] = False
-    canvas.keys[canvas.at(answer[0].start) :, 0] = dominant_of(plan.key).tonic
-    rate = len(subject) / float((subject[-1].end - subject[0].start) / plan.pulse)
-    canvas.density[:] = np.clip(NOTES_A_BEAT / rate, 0.9, 2.2)  # It should move where the subject does not.
-    canvas.ranges, canvas.style = plan.ranges, "fugue"
-    return canvas
+def _duet(plan: Plan, upper: list[Note], lower: list[Note], end: Fraction, motion: float) -> Canvas:
+    """On a pulse the upper voice avoids the fifth, which inverts into a fourth."""
+    score = Score((tuple(upper), tuple(lower)), plan.key, (plan.metre,))
+    canvas = Canvas.of(score, upper[-1].end, end + plan.pulse, [0], plan.step)
+    grid, pulse, key = canvas.grid, plan.steps(plan.pulse), key_number(plan.key)
+    pulses = np.arange(0, len(grid), pulse)
+    canvas.discourage((pulses, 0, (grid.pitch[pulses, 1] + 7) % OCTAVE), 3 * UNUSUAL)
+    canvas.discourage(..., 2 * STRAYS[key] / pulse)
+    canvas.allowed[:, 0, SILENCE], canvas.density[:] = False, 2 / 3 * motion / pulse / pace_of(grid)
+    structure = Structure(keys=np.full(len(grid), key))
+    return replace(canvas, ranges=plan.ranges, style="fugue", structure=structure)
+
+
+def _complement(grid: Grid, motion: float, ties: int, rng: np.random.Generator) -> np.ndarray:
+    """Attacks for the upper voice: it walks where the lower one runs, runs often enough to keep up the motion where
+    that one waits, and is tied over so many of its strong notes."""
+    pulse, struck, steps = int(grid.pulse[-1]), grid.onset[:, 1], np.arange(len(grid))
+    quickest = running_value(pulse, motion / 2 / pulse)
+    is_fine = (steps % quickest == 0) & (steps % (2 * quickest if pulse % (2 * quickest) == 0 else pulse) != 0)
+    waits = np.add.reduceat(struck & is_fine, steps[::pulse]) == 0
+    share = (motion - 1) / max(pulse // quickest - 1, 1)
+    runs = (waits & (rng.random(len(waits)) < share))[steps // pulse]
+    attack = np.select([is_fine & runs, is_fine & ~waits[steps // pulse]], [MUST_STRIKE, MUST_HOLD], EITHER)
+    strong = np.flatnonzero(struck & (grid.stress >= HALF_BAR))[1:-1]
+    attack[rng.permutation(strong)[:ties]] = MUST_HOLD
+    return attack
 
 
 def _moved(line: Sequence[Note], time: Fraction, semitones: int) -> list[Note]:
@@ -86,15 +124,19 @@ def _moved(line: Sequence[Note], time: Fraction, semitones: int) -> list[Note]:
     return [Note(note.start + time, note.length, note.pitch + semitones) for note in single]
 
 
-def _best(plan: Plan, theme: Subject, lines: list[list[Note]]) -> tuple[Subject, ...]:
-    parts = [part for line in lines for part in _parts(line, plan, theme)]
-    return (Subject(COUNTERSUBJECT, min(parts, key=lambda part: _cost(plan, theme, part))),) if parts else ()
+def _best(plan: Plan, theme: Subject, lines: list[tuple[list[Note], float]]) -> tuple[Subject, ...]:
+    """Of lines with their merits. Each is heard several times, so its friction counts on both sides of the subject."""
+    parts = [
+        (_cost(plan, theme, part) - merit / 2, part) for line, merit in lines for part in _parts(line, plan, theme)
+    ]
+    return (Subject(COUNTERSUBJECT, min(parts)[1]),) if parts else ()
 
 
 def _parts(line: list[Note], plan: Plan, theme: Subject) -> Iterator[tuple[Note, ...]]:
-    """The line with a little taken off either end. It ends on a beat."""
+    """The line with a little taken off either end. It ends on a beat, and not after a wide leap."""
     line = [note for note in line if note.start > theme.notes[0].start]
-    ends = [index for index, note in enumerate(line) if note.start % plan.pulse == 0][-2:]
+    lands = (n for n in range(1, len(line)) if abs(line[n].pitch - line[n - 1].pitch) in (1, 2, 3, 4, 5, 7, 8, 9))
+    ends = [index for index in lands if line[index].start % plan.pulse == 0][-2:]
     starts = {sum(note.start < line[0].start + n * plan.pulse for note in line) for n in range(3)} if line else set()
     for first in sorted(starts):
         for last in ends:
@@ -102,26 +144,28 @@ def _parts(line: list[Note], plan: Plan, theme: Subject) -> Iterator[tuple[Note,
                 yield (*line[first:last], line[last]._replace(length=min(line[last].length, plan.pulse)))
 
 
-def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
-    """Low for a long, compact line that moves between the subject's notes and fits on both sides of it."""
+def frictions(plan: Plan, theme: Subject, line: Sequence[Note]) -> list[float]:
+    """Of the line above and below the subject, and above and below its answer, each in its best octave."""
     duet = replace(plan, start=Fraction(0), ranges=plan.ranges[:2])
-    answer = plan.shape(PlannedEntry(theme.name, 0, Fraction(0), plan.key, "answer"))
-    pitches, cost = [note.pitch for note in line], 0.0
-    strand = Strand.of(line, 0, plan.key, duet)
-    for form in (theme.notes, _moved(answer, theme.notes[0].start, 0)):
-        level = round((np.mean([note.pitch for note in form]) - np.mean(pitches)) / 12)
+    answer = _moved(plan.shape(PlannedEntry(theme.name, 0, Fraction(0), plan.key, "answer")), theme.notes[0].start, 0)
+    strand, found = Strand.of(line, 0, plan.key, duet), []
+    for form in (theme.notes, answer):
+        level = round((np.mean([note.pitch for note in form]) - np.mean([note.pitch for note in line])) / OCTAVE)
         for voice, octave in ((0, 1), (1, -1)):
-            own = [strand._replace(voice=voice, shift=12 * (level + n * octave)) for n in range(3)]
-            cost += min(friction(own, [Strand.of(form, 1 - voice, plan.key, duet)], duet).min(), UNUSABLE)
-    covered = min(float((line[-1].start - line[0].start) / span(theme)), 1)
-    return cost - 8 * covered + _dullness(plan, theme, line) + 0.4 * max(max(pitches) - min(pitches) - 10, 0)
+            own = [strand._replace(voice=voice, shift=OCTAVE * (level + n * octave)) for n in range(3)]
+            found.append(float(friction(own, [Strand.of(form, 1 - voice, plan.key, duet)], duet).min()))
+    return found
 
 
-def _dullness(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
-    """High if the line moves with the subject, lets the motion die, or meets it in bare intervals on the beats."""
-    grid = Grid.of(Score((theme.notes, line), metres=(plan.metre,)), plan.step)[plan.steps(line[0].start) :]
-    on_beat = grid[-plan.steps(line[0].start) % plan.steps(plan.pulse) :: plan.steps(plan.pulse)]
-    bare = on_beat.pitch.all(axis=1) & np.isin(np.ptp(on_beat.pitch, axis=1) % 12, (0, 5, 7))
-    together = grid.onset.all(axis=1).sum() / len(line)
-    still = 1 - min(grid.onset.any(axis=1).mean() * plan.steps(plan.pulse) / NOTES_A_BEAT, 1)
-    return float(4 * max(together, 0.4) + 4 * (~on_beat.onset.any(axis=1)).mean() + 5 * still + 5 * bare.mean())
+def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
+    """Low for a long, singable line with a rhythm of its own, which fits on both sides of the subject."""
+    pulses, pitches = float(span(theme) / plan.pulse), [note.pitch for note in line]
+    unusable = tables().limits[1] * pulses
+    rubs = sum(unusable if cost >= FORBIDDEN else cost for cost in frictions(plan, theme, line))
+    missed = max(pulses - float((line[-1].start - line[0].start) / plan.pulse), 0)
+    starts, own = ({note.start for note in notes} for notes in (theme.notes, line))
+    together = len(starts & own) / len(starts | own) * pulses
+    monotony = max(np.unique([note.length for note in line], return_counts=True)[1]) / len(line) * pulses
+    leaps = np.abs(np.diff(pitches))
+    awkward = ((leaps == 6) | (leaps > 7) & (leaps != OCTAVE)).sum() + max(np.ptp(pitches) - OCTAVE, 0)
+    return rubs + 4 * tables().limits[0] * missed + UNUSUAL * (2 * together + monotony + 2 * awkward)

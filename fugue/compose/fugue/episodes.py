@@ -1,171 +1,222 @@
-"""Sequences on the subjects' motifs: one voice repeats a figure step by step, another imitates it, a third supports."""
+"""What an episode is made of: a motif in sequence, the entry's tail spun on, or an earlier passage. Times are steps."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterable, Iterator
+from itertools import islice, permutations
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
-from fugue.compose.fugue.combinations import registers
-from fugue.compose.fugue.friction import FORBIDDEN, Strand, cells_of, friction
-from fugue.compose.fugue.plan import Plan
-from fugue.compose.fugue.texture import texture_costs
-from fugue.compose.fugue.themes import MAJOR, MINOR
-from fugue.grid import note_spans
-from fugue.score import Key, Note
+from fugue.analysis.restatements import LETTERS, Restatement
+from fugue.compose.fugue.customs import Customs
+from fugue.compose.fugue.lines import Room
+from fugue.compose.fugue.motifs import Motif, Pattern, motifs_of, sequence
+from fugue.compose.fugue.staging import statement
+from fugue.compose.phrasing.joining import MOST_STATEMENTS
+from fugue.compose.phrasing.material import Statement
+from fugue.compose.phrasing.odds import SHORT_LINK, draw, pick
+from fugue.compose.phrasing.plan import Plan as Outline
+from fugue.theory.intervals import OCTAVE, scale_steps
 
-MOTIFS_TRIED, DUETS_TRIED, SUPPORTS_TRIED, MOST_REPEATS = 4, 12, 3, 4
-BASS_STEPS = (-3, 4, -1, 1, 2, -2, 3)  # From which a plain bass may reach its strong note.
-SCALE_STEPS = {False: (0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6), True: (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)}  # By degree.
-LEAPS = np.array([0.4, 0, 0, 0, 0, 0, 1, 0.1, 0.4, 0.5, 1.5, 3, 0.6, *[4] * 115])  # What each costs, by semitones.
-
-
-class Motif(NamedTuple):
-    """A figure that lands on a strong beat and is held until it starts again; in steps of the grid and the scale."""
-
-    period: int
-    spans: tuple[tuple[int, int], ...]
-    steps: tuple[int, ...]
+ATTEMPTS = 60  # At drawing treatments that fit.
 
 
-class Line(NamedTuple):
-    strand: Strand
-    spans: np.ndarray
-    pitches: np.ndarray
-    cost: float
-
-    def notes(self, plan: Plan) -> list[Note]:
-        rows = zip(self.spans.tolist(), self.pitches.tolist(), strict=True)
-        return [Note(plan.start + a * plan.step, (b - a) * plan.step, pitch, new=True) for (a, b), pitch in rows]
+class Treatment(NamedTuple):
+    restatements: list[Restatement]
+    lines: list[Statement]
+    stop: int
 
 
-class Room(NamedTuple):
-    """Where a sequence may go. Steps count from the start of the plan."""
+class Episodes:
+    def __init__(self, room: Room, outline: Outline, customs: Customs) -> None:
+        self.room, self.plan, self.customs, self.rng = room, room.plan, customs, customs.rng
+        plan, piece, self.keys = room.plan, customs.piece, room.keys
+        self.stride, self.pulse, self.bar = (plan.steps(each) for each in (plan.stride, plan.pulse, plan.metre.bar))
+        self.heard = [*(piece.statements if piece else ()), *outline.entries]
+        lengths = {self.pulse, self.stride, self.bar, 2 * self.bar}
+        self.periods = sorted(n for n in lengths if 1 / 2 <= self._strikes(n) / SHORT_LINK <= 2) or [self.stride]
+        themes = (statement(name, 0, notes, plan) for name, notes in plan.themes)
+        self.motifs = [self._lively(motifs_of(each, plan.key.tonic, self.periods, self.stride)) for each in themes]
+        self.recipes: dict[Statement, tuple[Motif, Pattern, int]] = {}  # By the first line of each sequence tried.
 
-    windows: dict[int, tuple[int, int]]  # For each voice, its first free step and the step after its last.
-    key: Key
-    around: Sequence[Strand]  # What is there already.
-    on_dominant: bool  # Over the pedal point, where a sequence would rather rise and needs the leading note.
+    def treatments(self, outline: Outline, start: int, stop: int, count: int, climax: bool) -> list[Treatment]:
+        """Rivals of one kind for these steps. The first episode and a climax have a motif, if any fits."""
+        kinds = [
+            self._developed(outline, start, stop, climax),
+            self._developed(outline, start, stop, climax),
+            self._again(outline, start, stop),
+            self._returns(start, stop),
+            self._spun_on(start, stop, climax),
+        ]
+        is_free = start > self.plan.steps(self.plan.start) and not climax
+        for index in self.rng.permutation(len(kinds)) if is_free else range(len(kinds)):
+            if found := list(islice(kinds[index], count)):
+                return [found[n % len(found)] for n in range(count)]
+        return [Treatment([], [], stop)] * count
+
+    def company(self, entry: Statement, count: int) -> list[list[Restatement]]:
+        """As often as with Bach, the voices round an entry say again what they said round an earlier one."""
+        fidelity, sounding = (
+            draw("fidelity of entry", self.customs.piece, self.rng),
+            self._sounding(entry.start, entry.arrival),
+        )
+        sources = [each for each in self._sources(entry) if self._sounding(each.start, each.arrival) >= sounding > 2]
+        if not fidelity or not sources:
+            return [[]] * count
+        chosen = (sources[index] for index in self.rng.integers(len(sources), size=count))
+        return [[self._restating(each, entry, entry.start, entry.arrival + 1, fidelity)] for each in chosen]
+
+    def _developed(self, outline: Outline, start: int, stop: int, climax: bool) -> Iterator[Treatment]:
+        """A motif of one theme. In one voice it moves by step; between two, round the circle of fifths."""
+        themes, is_join = self._material(start), start == self.plan.steps(self.plan.start)
+        start, developed = (
+            self._strong_beat(start),
+            [self.recipes[each][0] for each in outline.lines if each in self.recipes],
+        )
+        themes, voices = (
+            [[m for m in each if start + 2 * m.window <= stop] for each in themes],
+            self._singers(start, stop),
+        )
+        if not voices or not any(themes):
+            return
+        motifs = pick(themes, [bool(each) for each in themes], self.rng)
+        window = pick([each.window for each in motifs], [len(each.starts) / each.window for each in motifs], self.rng)
+        motifs, room = [each for each in motifs if each.window == window], (stop - start) // window
+        is_shared = len(voices) > 1 and room >= 4 - (window >= self.bar) and self.rng.random() < 2 / 3
+        upper = voices[: 1 + is_shared if climax or is_join else max(len(voices) - is_shared, 2)]
+        fresh = [len(each.starts) / (1 + 4 * sum(each is used for used in developed)) for each in motifs]
+        for _ in range(ATTEMPTS):
+            motif: Motif = pick(motifs, fresh, self.rng)
+            singers, rises = tuple(self.rng.permutation(upper).tolist()), climax or self.rng.random() < 1 / 4
+            pattern = Pattern(singers[:1], 1 if rises else -1, min(room, MOST_STATEMENTS))
+            if is_shared:
+                pattern = Pattern(singers[:2], 4 if rises else 3, min(room, 4 + (window < self.bar)))
+            yield from self._sequence(motif, pattern, start, stop, 1 if climax else 1 / 2)
+
+    def _again(self, outline: Outline, start: int, stop: int) -> Iterator[Treatment]:
+        """An earlier sequence on other steps, with its motif in other voices."""
+        start, voices = self._strong_beat(start), self._singers(start, stop)
+        earlier = [(line, *self.recipes[line]) for line in outline.lines if line in self.recipes]
+        earlier = [each for each in earlier if 2 * len(each[2].voices) * each[1].window <= stop - start]
+        if not earlier:
+            return
+        line, motif, pattern, first = earlier[self.rng.integers(len(earlier))]
+        orders = [order for order in permutations(voices, len(pattern.voices)) if order != pattern.voices]
+        statements = min(pattern.statements, (stop - start) // motif.window)
+        for _ in range(ATTEMPTS * bool(orders)):
+            changed = Pattern(orders[self.rng.integers(len(orders))], pattern.shift, statements)
+            for (label,), lines, end in self._sequence(motif, changed, start, stop, 1 / 2):
+                rise = int(scale_steps((lines[0].pitches[0] - line.pitches[0]) % OCTAVE)) % LETTERS
+                yield Treatment(
+                    [Restatement(start + self.pulse, label.start, start - first, rise, 0.9), label], lines, end
+                )
+
+    def _sequence(self, motif: Motif, pattern: Pattern, start: int, stop: int, height: float) -> Iterator[Treatment]:
+        """One, if it fits."""
+        if found := sequence(
+            self.room, motif, pattern, start, self._first_degree(start, stop, motif.window, pattern), height
+        ):
+            lines, label = found
+            self.recipes[lines[0]] = motif, pattern, start
+            yield Treatment([label], lines, label.stop)
+
+    def _material(self, start: int) -> list[list[Motif]]:
+        """The motifs of each theme that has been heard. Where a piece breaks off, those of its busiest voice."""
+        piece, plan = self.customs.piece, self.plan
+        if piece and start == plan.steps(plan.start):
+            first = max(plan.steps(piece.score.end) - self.bar, 0)
+            last = self.room.canvas.grid[first : plan.steps(piece.score.end)]
+            starts, lengths, pitches = last.notes(int(last.onset.sum(axis=0).argmax()))
+            line = Statement("", 0, first + starts, first + starts + lengths, pitches, piece.keys[-1:])
+            if len(starts) and (
+                own := self._lively(
+                    motifs_of(line, int(self.keys[first + self.bar]) % OCTAVE, self.periods, self.stride)
+                )
+            ):
+                return [own]
+        heard = {e.subject for e in plan.entries if plan.steps(e.onset) < start}
+        heard |= {each.subject for each in self.heard if each.start < start}
+        return [each for theme, each in zip(plan.themes, self.motifs, strict=True) if theme.name in heard]
+
+    def _lively(self, motifs: Iterable[Motif]) -> list[Motif]:
+        """Those that carry at least half of the motion."""
+        return [each for each in motifs if 2 * len(each.starts) >= self._strikes(each.window)]
+
+    def _strong_beat(self, start: int) -> int:
+        """The first from this step on at which the piece's own notes are over."""
+        start = max(start, self.plan.steps(self.customs.piece.score.end) if self.customs.piece else 0)
+        return start + (self.plan.steps(self.plan.start) - start) % self.stride
+
+    def _singers(self, start: int, stop: int) -> list[int]:
+        """The voices that can have a motif."""
+        first, voices = start + min(self.bar, (stop - start) // 2), self.plan.voices - self.plan.ending.organ_pedals
+        return [voice for voice in range(voices) if self.room.is_free(voice, first, stop)]
+
+    def _first_degree(self, start: int, stop: int, window: int, pattern: Pattern) -> int:
+        """A sequence would rather set out from near the tonic, and end on the next key's dominant or before it."""
+        degrees, goal = np.arange(LETTERS), scale_steps(int(self.keys[stop] - self.keys[start + window - 1]) % OCTAVE)
+        ends = (degrees + (pattern.statements - 1) * pattern.shift - goal) % LETTERS
+        weights = (1 + 2 * np.isin(degrees, (0, 3, pattern.shift % LETTERS))) * (1 + 2 * np.isin(ends, (0, 1, 4)))
+        return int(pick(range(LETTERS), weights**2, self.rng))
+
+    def _spun_on(self, start: int, stop: int, rising: bool) -> Iterator[Treatment]:
+        """All voices repeat the last of the entry on other steps."""
+        start += -start % self.pulse
+        periods = [period for period in self.periods if start + period <= stop]
+        if not any(start - self.pulse < each.arrival <= start for each in self.heard) or not periods:
+            return
+        period = periods[self.rng.integers(len(periods))]
+        end = start + min((stop - start) // period, MOST_STATEMENTS - 1) * period
+        for shift in self.rng.permutation([1, 1, 3] if rising else [-1, -1, 1, -2]).tolist():
+            yield Treatment([Restatement(start + self.pulse, end + 1, period, shift % LETTERS, 1.0)], [], end)
+
+    def _returns(self, start: int, stop: int) -> Iterator[Treatment]:
+        """What followed an earlier statement of the last entry, or led to one of the next, if it was an episode."""
+        last = next((each for each in self.heard[::-1] if start - self.pulse < each.arrival <= start), None)
+        coming = next((each for each in self.heard if each.start == stop), None)
+        found, sounding = [], self._sounding(start, stop)
+        for entry in filter(None, (last, coming)):
+            for source in self._sources(entry):
+                lag = entry.start - source.start
+                first, end = start, stop
+                if entry is last:
+                    end = min([stop - self.stride, *(e.start + lag for e in self.heard if e.arrival > source.arrival)])
+                else:
+                    first = max([start + self.stride, *(e.arrival + lag for e in self.heard if e.start < source.start)])
+                if (
+                    2 * (end - first) >= stop - start
+                    and lag <= first
+                    and self._sounding(first - lag, end - lag) == sounding
+                ):
+                    found.append(Treatment([self._restating(source, entry, first, end + 1, 0.9)], [], end))
+        yield from (found[index] for index in self.rng.permutation(len(found)))
+
+    def _sources(self, entry: Statement) -> list[Statement]:
+        """Earlier statements of the same line, in the same place in the bar, on other notes."""
+
+        def is_like(source: Statement) -> bool:
+            if len(source.starts) != len(entry.starts) or (entry.start - source.start) % self.stride:
+                return False
+            moves = (scale_steps(np.diff(each.pitches)) for each in (source, entry))
+            return np.not_equal(*moves).sum() <= 2 and _rise(source, entry) != 0
+
+        return [each for each in self.heard if each.arrival < entry.start and is_like(each)]
+
+    def _restating(self, source: Statement, entry: Statement, start: int, stop: int, fidelity: float) -> Restatement:
+        return Restatement(start - start % self.pulse, stop, entry.start - source.start, _rise(source, entry), fidelity)
+
+    def _sounding(self, start: int, stop: int) -> int:
+        """How many voices do, or may."""
+        canvas = self.room.canvas
+        may = canvas.free[start:stop] & canvas.allowed[start:stop, :, :OCTAVE].any(axis=2)
+        return int(((may | (canvas.grid.pitch[start:stop] > 0)).sum(axis=0) > 2 * (stop - start) / 3).sum())
+
+    def _strikes(self, steps: int) -> float:
+        return steps / self.pulse * self.customs.motion
 
 
-def motifs(plan: Plan) -> list[Motif]:
-    """Every stretch of a subject or the countersubject, half a bar or a bar long, that has some life in it."""
-    lengths = {plan.stride, plan.metre.bar, plan.metre.bar * (1 + (plan.metre.bar < 3))}
-    found = []
-    for theme, period in product(plan.themes, sorted(map(plan.steps, lengths))):
-        spans = note_spans(theme.notes, plan.step)
-        degrees = np.array([note.pitch - plan.key.tonic for note in theme.notes])
-        steps = degrees // 12 * 7 + np.array(SCALE_STEPS[plan.key.minor])[degrees % 12]
-        for start in range(0, spans[-1, 0], plan.steps(plan.stride)):
-            inside = (start < spans[:, 0]) & (spans[:, 0] <= start + period) & (spans[:, 0] < spans[:, 1])
-            if len(set(steps[inside])) >= 3 and spans[inside][-1, 0] % plan.steps(plan.pulse) == 0:
-                starts = (spans[inside, 0] - start).tolist()
-                own = zip(starts, [*starts[1:], starts[0] + period], strict=True)
-                found.append(Motif(period, tuple(own), tuple((steps[inside] - steps[inside][-1]).tolist())))
-    return list(dict.fromkeys(found))
-
-
-def sequence(
-    plan: Plan, room: Room, choice: Sequence[Motif], rng: np.random.Generator
-) -> tuple[Motif | None, list[Line]]:
-    """The motif that makes the best sequence here, and its lines. Those that breathe are tried first."""
-    longest = max((stop - start for start, stop in room.windows.values()), default=0)
-    usable = [motif for motif in choice if 2 * motif.period - motif.spans[0][0] <= longest]
-    usable.sort(key=lambda motif: rng.random() - motif.spans[0][0] / motif.period)
-    found = []
-    for motif, direction in product(usable[:MOTIFS_TRIED], (-1, 1)):
-        cost, lines = _duet(plan, room, list(_lines(plan, room, motif, direction)), motif)
-        cost += 1.0 * ((direction > 0) != room.on_dominant) - rng.gumbel(scale=0.3)
-        found += [(cost, motif, direction, lines)] if lines else []
-    best: tuple[float, Motif | None, list[Line]] = (0.0, None, [])
-    for cost, motif, direction, lines in sorted(found, key=lambda each: each[0])[:SUPPORTS_TRIED]:
-        gain, support = _support(plan, room, lines, motif.period, direction)
-        best = min(best, (cost + gain, motif, lines + support), key=lambda each: each[0])
-    return best[1:]
-
-
-def _support(plan: Plan, room: Room, above: list[Line], period: int, direction: int) -> tuple[float, list[Line]]:
-    """A plain bass of two notes to the period, in the lowest voice there is, which gives the sequence its harmony."""
-    voice, beat, played = max(room.windows), plan.steps(plan.pulse), [line.strand for line in above]
-    if room.on_dominant or voice <= max(strand.voice for strand in played) or period < 2 * beat:
-        return 0.0, []
-    start, stop = room.windows[voice]
-    window = max(start, min(line.spans[0, 0] for line in above)), min(stop, max(line.spans[-1, 1] for line in above))
-    upbeat = -(-period // (2 * beat)) * beat
-    figures = [Motif(period, ((upbeat, period), (period, period + upbeat)), (step, 0)) for step in BASS_STEPS]
-    below = room._replace(windows={voice: window})
-    lines = [line for figure in figures for line in _lines(plan, below, figure, direction, fewest=3)]
-    costs = friction([line.strand for line in lines], [*played, *room.around], plan).sum(axis=1)
-    costs += [line.cost / 2 for line in lines]
-    tried = np.argsort(costs)[: 2 * DUETS_TRIED]
-    textures = _added_texture(plan, [*played, *room.around], [[lines[index].strand] for index in tried])
-    costs = np.append(0, costs[tried] + 2 * textures)
-    return float(costs.min()), [lines[tried[best - 1]]] if (best := costs.argmin()) else []
-
-
-def _duet(plan: Plan, room: Room, lines: list[Line], motif: Motif) -> tuple[float, list[Line]]:
-    """A line that has the motif at least twice, with the one that best follows it."""
-    strands = [line.strand for line in lines]
-    costs = friction(strands, room.around, plan).sum(axis=1) + [line.cost for line in lines]
-    if len(room.windows) > 2:  # The top voice is heard best, and the lowest is wanted for support.
-        costs += [(strand.voice == max(room.windows)) - 1.5 * (strand.voice == min(room.windows)) for strand in strands]
-    repeats = np.array([len(line.pitches) for line in lines]) >= 2 * len(motif.steps) - 1
-    leaders = [index for index in np.argsort(costs).tolist() if repeats[index] and costs[index] < 0][:DUETS_TRIED]
-    if not leaders:
-        return FORBIDDEN, []
-    both = 1.5 * friction([strands[index] for index in leaders], strands, plan) + costs[leaders, None] + costs
-    phases, voices = np.array([[line.spans[-1, 0] % motif.period, line.strand.voice] for line in lines]).T
-    both += 4.0 * (phases[leaders, None] == phases) + FORBIDDEN * (voices[leaders, None] == voices)  # Better by turns.
-    duets = [[leaders[0]], *([leader, row.argmin()] for leader, row in zip(leaders, both, strict=True))]
-    textures = _added_texture(plan, room.around, [[strands[index] for index in duet] for duet in duets])
-    totals = textures + np.array([costs[leaders[0]], *both.min(axis=1)])
-    return float(totals.min()), [lines[index] for index in duets[totals.argmin()]]
-
-
-def _added_texture(plan: Plan, there: Sequence[Strand], additions: list[list[Strand]]) -> np.ndarray:
-    costs = texture_costs([there, *([*there, *added] for added in additions)], plan)
-    return costs[1:] - costs[0]
-
-
-def _lines(plan: Plan, room: Room, motif: Motif, direction: int, fewest: int = 4) -> Iterator[Line]:
-    """The sequence from each degree of the scale, in each voice, on the strong beats and half a period off them."""
-    beat, stride = plan.steps(plan.pulse), plan.steps(plan.stride)
-    phases = sorted({*range(0, motif.period, stride), motif.period // 2 // beat * beat})
-    for window, phase in product(sorted(set(room.windows.values())), phases):
-        spans, steps = _repeated(motif, direction, phase, window, beat)
-        if len(steps) < max(len(motif.steps), fewest):
-            continue
-        voices = [voice for voice, own in room.windows.items() if own == window]
-        flowing = len(set((spans[spans[:, 0] % beat > 0, 0] // beat).tolist()))  # Beats with motion inside them.
-        reward = 1.1 * min((spans[-1, 0] - spans[0, 0]) / stride, 6) + 0.15 * flowing
-        for degree in range(7):
-            pitches = _pitches(steps - steps[-1] + degree, spans, room, stride)
-            cost = LEAPS[np.abs(np.diff(pitches))].sum() + 0.5 * (degree not in (0, 1, 2, 4)) - reward
-            cells = cells_of(spans - spans[0, 0], pitches, room.key)
-            for voice, _, shift, strain in registers(plan, pitches.tolist(), voices):
-                yield Line(Strand(voice, int(spans[0, 0]), shift, cells), spans, pitches + shift, cost + 2 * strain)
-
-
-def _repeated(
-    motif: Motif, direction: int, phase: int, window: tuple[int, int], beat: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The motif again and again, as far as the window goes. It ends with a beat's note on a beat."""
-    first = (window[0] - phase - motif.spans[len(motif.spans) // 2][0] - 1) // motif.period + 1
-    turns = np.arange(first, first + MOST_REPEATS)
-    spans = (np.array(motif.spans) + (turns * motif.period + phase)[:, None, None]).reshape(-1, 2)
-    steps = (np.array(motif.steps) + direction * turns[:, None]).ravel()
-    last = np.flatnonzero((spans[:, 0] % beat == 0) & (spans[:, 0] < window[1])).max(initial=-1)
-    keep = (spans[:, 0] >= window[0]) & (np.arange(len(steps)) <= last)
-    return np.minimum(spans[keep], min(window[1], spans[last, 0] + beat)), steps[keep]
-
-
-def _pitches(steps: np.ndarray, spans: np.ndarray, room: Room, stride: int) -> np.ndarray:
-    """A sequence in a minor key keeps to the natural scale, and takes up the leading note only as it ends."""
-    degrees = steps // 7 * 12 + np.array(MINOR if room.key.minor else MAJOR)[steps % 7]
-    if room.key.minor:
-        leading = (steps % 7 == 6) & ((spans[:, 0] >= spans[-1, 0] - stride) | room.on_dominant)
-        beside = np.append(leading[1:], False) | np.append(False, leading[:-1])
-        degrees += leading | (beside & (steps % 7 == 5))
-    return degrees + room.key.tonic + 60
+def _rise(source: Statement, entry: Statement) -> int:
+    """In steps of the scale, within an octave."""
+    return median_low((scale_steps((entry.pitches - source.pitches) % OCTAVE) % LETTERS).tolist())

@@ -12,18 +12,23 @@ from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
 from statistics import fmean
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
+from fugue.analysis.cadences import Kind
 from fugue.analysis.subjects import Subject
-from fugue.compose.fugue.themes import Form, shaped
+from fugue.compose.fugue.themes import Form, dominant_of, for_feet, is_spelled, modulation, shaped, subdominant_of
 from fugue.errors import FugueError
 from fugue.grid import steps_until
 from fugue.score import MAX_BARS, Key, Metre, Note
 
-VERSION = 1
+VERSION = 2
 MOST_BARS = 200
 COUNTERSUBJECT, THEME = "CS", "Theme"
+CODA = "Coda"  # The section over a tonic pedal.
 PEDALBOARD = (36, 62)
+LONGEST_PEDAL = 7  # Bars.
+
+PedalNote = Literal["", "dominant", "tonic"]
 
 
 class PlannedEntry(NamedTuple):
@@ -33,6 +38,7 @@ class PlannedEntry(NamedTuple):
     key: Key
     form: Form = "upright"
     octave: int = 0  # Up or down from the one that best suits the voice.
+    simplified: bool = False  # For an organist's feet.
 
 
 class Section(NamedTuple):
@@ -44,6 +50,7 @@ class Section(NamedTuple):
 class Cadence(NamedTuple):
     arrival: Fraction
     key: Key
+    kind: Kind = "perfect"
 
 
 class Span(NamedTuple):
@@ -54,7 +61,7 @@ class Span(NamedTuple):
 class Ending(NamedTuple):
     major_third: bool = True  # In a minor key.
     ritardando: bool = True
-    pedal_point: bool = True
+    pedal_point: bool | None = None  # True holds the dominant, and None leaves it to the plan.
     organ_pedals: bool = False  # Whether the new bass keeps to a pedalboard.
 
 
@@ -71,6 +78,7 @@ class Plan:
     sections: tuple[Section, ...] = ()
     cadences: tuple[Cadence, ...] = ()  # But for the last, which every plan has.
     ending: Ending = Ending()
+    own_pedal: PedalNote = ""  # What the plan would hold in the bass, if it is left the choice.
 
     @property
     def voices(self) -> int:
@@ -79,10 +87,7 @@ class Plan:
     @cached_property
     def compass(self) -> tuple[tuple[int, int], ...]:
         """The ranges, with a bass that fits the organ's pedals if that is wanted."""
-        if not self.ending.organ_pedals:
-            return self.ranges
-        high = min(max(self.ranges[-1][1], PEDALBOARD[0] + 24), PEDALBOARD[1])
-        return (*self.ranges[:-1], (min(max(self.ranges[-1][0], PEDALBOARD[0]), high - 19), high))
+        return (*self.ranges[:-1], PEDALBOARD) if self.ending.organ_pedals else self.ranges
 
     @cached_property
     def pulse(self) -> Fraction:
@@ -103,16 +108,23 @@ class Plan:
     def last_chord(self) -> Fraction:
         return self.end - self.metre.bar
 
+    @property
+    def pedal_note(self) -> PedalNote:
+        wish = self.ending.pedal_point
+        return "" if self.voices < 3 or wish is False else "dominant" if wish else self.own_pedal
+
     @cached_property
     def pedal(self) -> Span | None:
-        """The dominant in the bass, for two or three bars before the last chord, where the entries leave room."""
-        over = [self.span(entry).end + self.pulse for entry in self.entries]
-        over += [cadence.arrival + self.pulse for cadence in self.cadences]
-        free = (self.last_chord - max(over, default=self.start + self.metre.bar)) // self.stride * self.stride
-        length = min(free, (2 if self.bars * self.metre.bar < 160 and self.metre.bar > 3 else 3) * self.metre.bar)
-        if not self.ending.pedal_point or self.voices < 3 or length < 3 * self.metre.bar / 2:
-            return None
-        return Span(self.last_chord - length, self.last_chord)
+        """The dominant for two bars before the last chord, or the tonic from the last cadence on, if there is room."""
+        bar, over = self.metre.bar, max((self.span(entry).end for entry in self.entries), default=self.start)
+        last = max(self.cadences, default=Cadence(self.start, self.key, "imperfect"))
+        if self.pedal_note == "tonic" and last[1:] == (self.key, "perfect"):
+            is_clear = all(self.notes(e)[-1].end <= last.arrival for e in self.entries if e.voice == self.voices - 1)
+            return Span(last.arrival, self.end) if is_clear and self.end - last.arrival <= LONGEST_PEDAL * bar else None
+        free = (self.last_chord - max(over, last.arrival) - self.metre.beat) // self.stride * self.stride
+        length = min(free, max(2 * bar, 8 * self.pulse // bar * bar))
+        is_held = self.pedal_note == "dominant" and length > bar
+        return Span(self.last_chord - length, self.last_chord) if is_held else None
 
     @cached_property
     def episodes(self) -> tuple[Span, ...]:
@@ -124,31 +136,37 @@ class Plan:
         return tuple(gap for gap in [*gaps, Span(heard, self.last_chord)] if gap.end - gap.start >= self.metre.bar)
 
     @cached_property
-    def returns(self) -> tuple[Cadence, ...]:
-        """Where a long episode gives way, with no cadence, to an entry that starts on a note of its tonic chord."""
-        found = []
-        for start, end in (episode for episode in self.episodes if episode.end < self.last_chord):
-            entry = next(entry for entry in self.entries if entry.onset == end)
-            in_chord = (self.shape(entry)[0].pitch - entry.key.tonic) % 12 in (0, 4 - entry.key.minor, 7)
-            has_cadence = any(start < cadence.arrival <= end for cadence in self.cadences)
-            if in_chord and not has_cadence and end - start >= 2 * self.metre.bar:
-                found.append(Cadence(end - (end - self.start) % self.stride, entry.key))
-        return tuple(found)
-
-    @cached_property
     def keys(self) -> tuple[tuple[Fraction, Key], ...]:
-        """Each change of key. The music turns towards an entry or a cadence as soon as the one before is over."""
-        goals = [(*self.span(entry), entry.key) for entry in self.entries]
-        goals += [(arrival - self.step, arrival, key) for arrival, key in (*self.cadences, (self.last_chord, self.key))]
+        """Each change of key. The music turns towards an entry or a cadence on the way from the one before."""
+        goals = [goal for entry in self.entries if entry.subject != COUNTERSUBJECT for goal in self._keys_of(entry)]
+        goals += [(each.arrival - self.stride, each.arrival, each.key) for each in self.cadences]
+        goals.append((self.last_chord - self.metre.bar, self.last_chord, self.key))
+        if self.pedal and self.pedal_note == "tonic":
+            start = max(self.pedal.start + self.pulse, *(end for _, end, _ in goals[:-1]))
+            goals += [(start, self.last_chord - self.metre.bar, subdominant_of(self.key))] * (start < goals[-1][0])
         changes: list[tuple[Fraction, Key]] = [(self.start, self.key)]
         settled = self.start
         for start, end, key in sorted(goals):
             if key != changes[-1][1] and 2 * settled < start + end:  # The first of a stretto keeps its key.
                 far = abs(key.sharps - changes[-1][1].sharps) > 1  # Then the way leads through the home key.
-                halfway = settled + max((start - settled) / 2 // self.stride, 0) * self.stride
-                changes += [(settled, self.key), (halfway, key)] if far else [(settled, key)]
+                halfway = settled + max((start - settled) / 2 // self.pulse, 0) * self.pulse
+                changes += [(settled, self.key)] * far + [(halfway, key)]
             settled = max(settled, end)
         return tuple(dict(changes).items())
+
+    def _keys_of(self, entry: PlannedEntry) -> list[tuple[Fraction, Fraction, Key]]:
+        """An answer begins over the old harmony. It comes home again if its subject ends in the dominant."""
+        start, end = self.span(entry)
+        start = min(start + 2 * self.pulse * (entry.form == "answer"), end)
+        turn = modulation(self.theme(entry.subject), self.key)
+        if not turn or entry.form not in ("upright", "answer"):
+            return [(start, end, entry.key)]
+        time = entry.onset + self.shape(entry)[turn].start
+        tail = subdominant_of(entry.key) if entry.form == "answer" else dominant_of(entry.key)
+        return [(min(start, time), time, entry.key), (time, end, tail)]
+
+    def is_for_feet(self, voice: int) -> bool:
+        return self.ending.organ_pedals and voice == self.voices - 1
 
     def steps(self, length: Fraction) -> int:
         return steps_until(length, self.step)
@@ -175,13 +193,24 @@ class Plan:
         return round((sum(self.compass[voice]) / 2 - fmean(pitches)) / 12)
 
     def notes(self, entry: PlannedEntry) -> list[Note]:
+        """The opening of a new fugue is the user's own. Any other entry soon lets go of its last note."""
         shape = self.shape(entry)
         shift = 12 * (self.octaves([note.pitch for note in shape], entry.voice) + entry.octave)
-        return [Note(entry.onset + note.start, note.length, note.pitch + shift, new=True) for note in shape]
+        notes = [Note(entry.onset + n.start, n.length, n.pitch + shift, n.alter) for n in shape]
+        if not self.start and tuple(notes) == self.theme(entry.subject).notes and entry.subject == self.themes[0].name:
+            return notes
+        notes[-1] = notes[-1]._replace(length=min(notes[-1].length, self.metre.beat))
+        return [note._replace(new=True) for note in (for_feet(notes, self.footstep) if entry.simplified else notes)]
+
+    @cached_property
+    def footstep(self) -> Fraction:
+        """The quickest note for an organist's feet: a quaver, or alla breve a crotchet."""
+        part = self.metre.beat / (3 if self.metre.beat.numerator % 3 == 0 else 2)
+        return part if part >= Fraction(1, 2) else self.metre.beat
 
     def to_json(self) -> str:
         fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        fields["themes"] = [{"name": name, "notes": [note[:3] for note in notes]} for name, notes in self.themes]
+        fields["themes"] = [{"name": name, "notes": [note[:4] for note in notes]} for name, notes in self.themes]
         for name in ("entries", "sections", "cadences"):
             fields[name] = [item._asdict() for item in fields[name]]
         return json.dumps({"version": VERSION, **fields, "ending": self.ending._asdict()}, default=str)
@@ -208,6 +237,8 @@ class Plan:
 
 
 def _plan(data: dict) -> Plan:
+    """Format 1 has no spelling, no simplified entries, only perfect cadences, and only a dominant pedal."""
+
     def time(text: str) -> Fraction:
         return Fraction(*map(int, str(text).split("/")))
 
@@ -215,10 +246,14 @@ def _plan(data: dict) -> Plan:
         return Key(int(pair[0]), bool(pair[1]))
 
     def theme(each: dict) -> Subject:
-        return Subject(str(each["name"]), tuple(Note(time(a), time(b), int(pitch)) for a, b, pitch in each["notes"]))
+        return Subject(str(each["name"]), tuple(note(*fields) for fields in each["notes"]))
+
+    def note(start: str, length: str, pitch: int, alter: int | None = None) -> Note:
+        return Note(time(start), time(length), int(pitch), alter)
 
     def entry(e: dict) -> PlannedEntry:
-        return PlannedEntry(e["subject"], int(e["voice"]), time(e["onset"]), key(e["key"]), e["form"], int(e["octave"]))
+        where = int(e["voice"]), time(e["onset"]), key(e["key"])
+        return PlannedEntry(e["subject"], *where, e["form"], int(e["octave"]), bool(e.get("simplified")))
 
     return Plan(
         key(data["key"]),
@@ -230,8 +265,9 @@ def _plan(data: dict) -> Plan:
         int(data["bars"]),
         tuple(map(entry, data["entries"])),
         tuple(Section(str(s["name"]), time(s["start"]), bool(s["exposition"])) for s in data["sections"]),
-        tuple(Cadence(time(c["arrival"]), key(c["key"])) for c in data["cadences"]),
+        tuple(Cadence(time(c["arrival"]), key(c["key"]), c.get("kind", "perfect")) for c in data["cadences"]),
         Ending(**data["ending"]),
+        data.get("own_pedal", "dominant"),
     )
 
 
@@ -253,5 +289,8 @@ def _is_sound(plan: Plan) -> bool:
         and all(a.end <= b.start for theme in plan.themes for a, b in pairwise(theme.notes))
         and all(0 <= n.start < n.end <= MOST_BARS * plan.metre.bar and 0 < n.pitch < 128 for n in notes)
         and all(e.subject in names and 0 <= e.voice < plan.voices and e.form in get_args(Form) for e in plan.entries)
-        and all(abs(entry.octave) <= 3 for entry in plan.entries)
+        and all(abs(entry.octave) <= 5 for entry in plan.entries)
+        and all(note.alter is None or is_spelled(note) for note in notes)
+        and all(cadence.kind in get_args(Kind) for cadence in plan.cadences)
+        and plan.own_pedal in get_args(PedalNote)
     )

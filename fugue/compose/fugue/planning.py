@@ -5,34 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate, combinations, count, cycle, islice
+from itertools import combinations, count, cycle
+from statistics import fmean
 
 import numpy as np
 
 from fugue.analysis.subjects import MOST_NOTES, Analysis, Subject, find_subjects
 from fugue.compose.continuation import continuation_canvas, first_new_bar
-from fugue.compose.fugue import countersubject
+from fugue.compose.fugue import contrapunctus, countersubject
 from fugue.compose.fugue.blocks import Block, Builder
-from fugue.compose.fugue.layout import lay_out, length
-from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Ending, Plan
-from fugue.compose.fugue.themes import at_home, changes_mode_well, related_keys, span, theme_of, transposed
+from fugue.compose.fugue.customs import LONGEST_SUBJECT, Customs, begun_entries, material_of
+from fugue.compose.fugue.friction import FORBIDDEN
+from fugue.compose.fugue.layout import Layout
+from fugue.compose.fugue.plan import COUNTERSUBJECT, Ending, Plan, PlannedEntry
+from fugue.compose.fugue.themes import at_home, changes_mode_well, dominant_of, related_keys, span, theme_of
+from fugue.compose.fugue.tuning import DRAFTS
+from fugue.compose.phrasing.material import Material
 from fugue.errors import FugueError
 from fugue.grid import choose_step
 from fugue.score import Key, Note, Score
+from fugue.theory.keys import numbered_key
 
-# All that is particular to Contrapunctus XIV: the Art of Fugue's main theme in D minor, as pitches and sixteenths;
-# the length, which leaves room for episodes and is shared much as Hughes shares his 47 bars; and Göncz's order.
-MAIN_THEME = (74, 81, 77, 74, 73, 74, 76, 77, 79, 77, 76, 74), (8, 8, 8, 8, 8, 4, 4, 10, 2, 2, 2, 2)
-MISSING_BARS = 56
-ORDER_OF_ENTRIES = (0, 3, 2, 1)
-
-SHORTEST_FUGUE = 24
-ATTEMPTS = 5  # At a countersubject that can come back.
-LONGEST_SUBJECT, WIDEST_SUBJECT = 12, 24  # In bars, and in semitones.
-RANGES = {
-    2: ((57, 81), (40, 65)),
-    3: ((60, 82), (52, 74), (38, 62)),
-    4: ((60, 81), (53, 74), (47, 69), (36, 62)),
+WIDEST_SUBJECT = 24  # Semitones.
+RANGES = {  # Where Bach's voices lie, but for a few notes.
+    2: ((58, 82), (41, 67)),
+    3: ((60, 83), (52, 76), (39, 66)),
+    4: ((62, 83), (56, 77), (47, 70), (38, 63)),
     5: ((63, 82), (58, 77), (53, 72), (46, 67), (36, 60)),
 }
 
@@ -48,42 +46,68 @@ def plan_completion(
     """How to finish this fugue. `subjects` replace those that the analysis finds."""
     if len(score.voices) not in RANGES:
         raise FugueError(f"a fugue to complete has 2 to 5 voices, and this piece has {len(score.voices)}")
-    analysis = find_subjects(score, subjects)
+    piece, first, home = material_of(score), first_new_bar(score), score.key.tonal
+    assert piece
+    analysis = find_subjects(score, subjects) if subjects else piece.analysis
     if not analysis.subjects:
         raise FugueError("no subject was found: no voice answers the opening melody; mark the subject's notes yourself")
-    first, home = first_new_bar(score), score.key.tonal
-    themes = tuple(at_home(theme_of(name, notes, score), home) for name, notes in analysis.subjects)
+    themes = tuple(_theme_at_home(subject, piece) for subject in analysis.subjects)
     for theme in themes:
         _check_subject(theme, first.metre.bar)
     metre = first.metre._replace(start=Fraction(0))
     plan = Plan(home, metre, choose_step(score), _ranges(score), themes, first.start, ending=ending or Ending())
-    lead_in = int((score.end - first.start) // metre.bar) + 1
-    if is_contrapunctus_14(score, analysis):
-        theme = _main_theme(plan)
-        plan = replace(plan, themes=(*themes, theme))
-        plan = replace(plan, themes=plan.themes + countersubject.written_for(plan, theme, seed))
-        builder = Builder(plan, np.random.default_rng(seed), _combined(analysis))
-        return _with_main_theme(builder, analysis, lead_in, MISSING_BARS if bars is None else bars)
-    plan = replace(plan, themes=themes + countersubject.found_in(score, analysis, plan))
-    return _from_own_subjects(Builder(plan, np.random.default_rng(seed), _combined(analysis)), lead_in, bars)
+    customs, is_bachs = (
+        Customs(plan, piece, np.random.default_rng(seed)),
+        contrapunctus.is_contrapunctus_14(score, analysis),
+    )
+    if is_bachs:
+        plan = replace(plan, themes=(*themes, theme := contrapunctus.main_theme(plan)))
+        company = countersubject.written_for(plan, theme, customs.motion, seed, DRAFTS // 3)
+    else:
+        company = countersubject.found_in(score, analysis, plan)
+    builder = Builder(replace(plan, themes=plan.themes + company), customs, _combined(analysis))
+    layout = Layout(builder, _open_from(piece, plan), grand=is_bachs)
+    if is_bachs:
+        return layout.placed(contrapunctus.missing_blocks(layout, analysis, middle_blocks(builder), bars), bars)
+    return _with_middle(layout, [], customs.bars() - len(score.bars), bars)
 
 
 def plan_fugue(
-    subject: Score, voices: int = 4, seed: int = 0, *, bars: int | None = None, ending: Ending | None = None
+    subject: Score,
+    voices: int = 4,
+    seed: int = 0,
+    *,
+    bars: int | None = None,
+    ending: Ending | None = None,
+    counter: Score | None = None,
+    second: Score | None = None,
 ) -> Plan:
-    """A new fugue on a melody, or on the first subject of a piece."""
-    page, theme = blank_page(subject, voices), subject_of(subject)
-    _check_subject(theme, subject.metres[0].bar)
-    if np.ptp([note.pitch for note in theme.notes]) > WIDEST_SUBJECT:
-        raise FugueError("the subject spans more than two octaves, which no voice can hold")
-    step = choose_step(page.with_voices([theme.notes]))
-    plan = Plan(subject.key.tonal, subject.metres[0], step, RANGES[voices], (theme,), ending=ending or Ending())
-    for attempt in range(ATTEMPTS):
-        themes = theme, *countersubject.written_for(plan, theme, seed + 1000 * attempt)
-        found = _on_one_subject(Builder(replace(plan, themes=themes), np.random.default_rng(seed)), bars)
-        if sum(entry.subject == COUNTERSUBJECT for entry in found.entries) >= 2:
-            break
-    return found
+    """A new fugue on a melody, or on the first subject of a piece.
+
+    A `counter` subject is written as it sounds against the subject, from the same barline. A `second` subject gets an
+    exposition of its own, and is then combined with the first.
+    """
+    page, ending = blank_page(subject, voices), ending or Ending()
+    themes = (subject_of(subject), *([subject_of(second)._replace(name="II")] if second else []))
+    for theme in themes:
+        _check_subject(theme, subject.metres[0].bar)
+        if np.ptp([note.pitch for note in theme.notes]) > WIDEST_SUBJECT:
+            raise FugueError("the subject spans more than two octaves, which no voice can hold")
+    company = (_own_countersubject(counter),) if counter else ()
+    step = choose_step(page.with_voices([theme.notes for theme in themes + company]))
+    plan = Plan(subject.key.tonal, subject.metres[0], step, RANGES[voices], themes, ending=ending)
+    customs = Customs(plan, None, np.random.default_rng(seed))
+    if company and min(countersubject.frictions(plan, themes[0], company[0].notes)) >= FORBIDDEN:
+        raise FugueError("the countersubject makes parallels with the subject, or clashes with it too often")
+    plan = replace(
+        plan, themes=themes + (company or countersubject.written_for(plan, themes[0], customs.motion, seed, DRAFTS))
+    )
+    plan, first = _opening(plan, customs.rng)
+    builder = Builder(plan, customs)
+    blocks = [builder.exposition("I", builder.order("I", first.voice), first)._replace(section="Exposition")]
+    if second:
+        blocks += [builder.exposition("II", builder.order("II"))._replace(section="Second subject")]
+    return _with_middle(Layout(builder, Fraction(0)), blocks, customs.bars(), bars)
 
 
 def blank_page(subject: Score, voices: int) -> Score:
@@ -99,96 +123,96 @@ def broken_off(score: Score, bar: int | None) -> Score:
     return score if bar is None else continuation_canvas(score, bars=1, from_bar=bar).score
 
 
-def is_contrapunctus_14(score: Score, analysis: Analysis) -> bool:
-    """In any edition or key: four voices, three subjects of which the third spells B-A-C-H."""
-    if len(score.voices) != 4 or len(analysis.subjects) != 3 or not score.key.minor:
-        return False
-    return np.diff([note.pitch for note in analysis.subjects[2].notes[:4]]).tolist() == [-1, 3, -1]
-
-
-def _on_one_subject(builder: Builder, bars: int | None) -> Plan:
-    """An exposition, at least two entries in related keys, and a stretto."""
-    name = builder.plan.themes[0].name
-    exposition = builder.exposition(name, builder.order(name))._replace(section="Exposition")
-    middle = _middle(builder, [name])
-    opening = [exposition, *_named(list(islice(middle, 2)), "Middle entries")]
-    close = _close(builder, [name])
-    usual = max(length(builder, [*opening, *close], 0), SHORTEST_FUGUE)
-    return lay_out(builder, opening, middle, close, 0, usual if bars is None else bars)
-
-
-def _with_main_theme(builder: Builder, analysis: Analysis, lead_in: int, bars: int) -> Plan:
-    """Close the third section; expose the main theme; combine all four, upright, inverted and upright again."""
-    plan, rng = builder.plan, builder.rng
-    *own, _ = everything = [theme.name for theme in plan.themes if theme.name != COUNTERSUBJECT]
-    last = builder.combination(everything, plan.key, lead=THEME)
-    exposition = builder.exposition(THEME, ORDER_OF_ENTRIES, opening_partner=ORDER_OF_ENTRIES[-1])
-    exposition = (builder.crowned(exposition, everything) or exposition)._replace(section="The main theme")
-    if last is None:
-        raise FugueError("these subjects do not combine with the main theme; check how they are marked")
-    _, dominant, subdominant, *_ = related_keys(plan.key)
-    key, lead = subdominant if rng.random() < 0.7 else dominant, builder.any_of(everything)
-    inverted = builder.combination(everything, key, "inverted", lead)
-    builder.stated.update(2 * [(entry.subject, entry.voice) for entry in analysis.entries[-len(own) :]])  # Just heard.
-    closing = builder.combination(own, [plan.key, subdominant, dominant][rng.integers(3)])
-    blocks = [exposition, last._replace(section="All four subjects")]
-    if inverted:
-        longer = [exposition, inverted._replace(section="All four subjects"), last]
-        blocks = longer if length(builder, longer, lead_in, roomy=False) <= bars else blocks
-    if closing:
-        longer = [closing._replace(section="Close of the third section"), *blocks]
-        blocks = longer if length(builder, longer, lead_in, roomy=False) <= bars else blocks
-    return lay_out(builder, blocks[:-1], _middle(builder, everything[::-1]), blocks[-1:], lead_in, bars)
-
-
-def _from_own_subjects(builder: Builder, lead_in: int, bars: int | None) -> Plan:
-    """Entries in related keys until every voice has had the first subject, then a stretto or a combination."""
-    names = [theme.name for theme in builder.plan.themes if theme.name != COUNTERSUBJECT]
-    close, keys = _close(builder, names), _tour(builder)
-    waiting = [voice for voice in range(builder.plan.voices) if not builder.stated[names[0], voice]]
-    turns = [builder.entry(names[0], next(keys), [voice]) for voice in builder.rng.permutation(waiting).tolist()]
-    middle = _middle(builder, names[::-1], keys)
-    opening = [block for block in turns if block]
-    if bars is None:
-        opening += islice(middle, max(2 - len(opening), 0))
-    opening = _named(opening, "Middle entries")
-    usual = length(builder, [*opening, *close], lead_in)
-    return lay_out(builder, opening, middle, close, lead_in, usual if bars is None else bars)
-
-
-def _middle(builder: Builder, names: list[str], keys: Iterator[list[Key]] | None = None) -> Iterator[Block]:
-    """Ever more blocks in related keys: single entries, and now and then a stretto or two subjects together."""
-    for turn, name, choice in zip(count(), cycle(names), keys or _tour(builder)):
-        block = None
+def middle_blocks(builder: Builder, visited: Sequence[Key] = ()) -> Iterator[Block]:
+    """Ever more blocks in related keys: an entry, perhaps answered; now and then a stretto, or two subjects at once."""
+    plan, names, customs = builder.plan, _subjects(builder.plan), builder.customs
+    visited = [plan.key, *visited]
+    for turn, name in zip(count(), cycle(names[::-1])):
+        near = [key for key in related_keys(plan.key) if _can_take(plan, name, key)]
+        key, block = customs.next_key(visited[-1], near, [*visited, dominant_of(plan.key)]), None
         if len(names) > 1 and turn % 2 == 0:
-            block = builder.combination([name, names[(turn + 1) % len(names)]], choice[0])
+            block = builder.combination([[name, other] for other in names if other != name], key, clean=True)
         elif turn % 3 == 2:
-            block = builder.stretto(name, choice[0])
-        if not (block := block or builder.entry(name, choice)):
+            block = builder.stretto(name, key)
+        answered = dominant_of(key) in [plan.key, *near] and not customs.has_episode()
+        if not (block := block or builder.entry(name, key, answered=answered)):
             return
+        visited += [entry.key for entry in block.entries]
         yield block
 
 
-def _close(builder: Builder, names: list[str]) -> list[Block]:
-    """The last entries, at home: all the subjects together, or a stretto, or else the subject in an outer voice."""
-    plan, outer = builder.plan, [0, builder.plan.voices - 1]
-    if len(names) > 1 and (block := builder.combination(names[: plan.voices], plan.key, lead=names[0])):
-        return _named([block], "The subjects together")
-    if block := builder.stretto(names[0], plan.key):
-        return _named([block], "Stretto")
-    return _named([block] if (block := builder.entry(names[0], [plan.key], outer)) else [], "Last entry")
+def _with_middle(layout: Layout, opening: list[Block], usual: int, bars: int | None) -> Plan:
+    """After these blocks, middle entries and the close: so many bars, or else about the usual number.
+
+    Unless the bars are too few, the new music has the subject as often as there are voices, and in two related keys.
+    """
+    builder, middle = layout.builder, list[Block]()
+    close, extras = _close(builder), middle_blocks(builder, [block.key for block in opening])
+    if bars is not None and layout.bars(opening + close, roomy=False) > bars:
+        close = close[-1:]
+    while len(middle) < 2 or sum(block.statements for block in middle + close[-1:]) < builder.plan.voices:
+        extra = next(extras, None)
+        if not extra or (bars is not None and layout.bars([*opening, *middle, extra, *close], roomy=False) > bars):
+            break
+        middle.append(extra)
+    blocks, first = layout.filled(opening + middle, extras, close, usual if bars is None else bars), len(opening)
+    blocks[first] = blocks[first]._replace(section=blocks[first].section or "Middle entries")
+    return layout.placed(blocks, bars)
 
 
-def _tour(builder: Builder) -> Iterator[list[Key]]:
-    """Round the related keys, the usual ones first; each with the others that may stand in for it."""
-    keys = related_keys(builder.plan.key)
-    keys = [keys[index] for index in np.argsort(np.arange(len(keys)) + 2.5 * builder.rng.random(len(keys)))]
-    usable = [key for key in keys if key.minor == builder.plan.key.minor or _all_change_mode(builder.plan)]
-    return ([key, *usable] for key in cycle(usable))
+def _close(builder: Builder) -> list[Block]:
+    """The last entries, at home: all the subjects together; or a stretto if there is one, and an outer voice."""
+    plan, names = builder.plan, _subjects(builder.plan)
+    if len(names) > 1:
+        if together := builder.combination([names[: plan.voices]], plan.key, lead=names[0]):
+            return [together._replace(section="The subjects together")]
+        if not plan.start:
+            raise FugueError("the two subjects do not go together at any distance; try another second subject")
+    stretto, last = builder.stretto(names[0], plan.key), builder.entry(names[0], plan.key, [0, plan.voices - 1])
+    found = [(block, name) for block, name in ((stretto, "Stretto"), (last, "Last entry")) if block]
+    return [block._replace(section="" if index else name) for index, (block, name) in enumerate(found)]
 
 
-def _all_change_mode(plan: Plan) -> bool:
-    return all(changes_mode_well(theme, plan.key) for theme in plan.themes if theme.name != COUNTERSUBJECT)
+def _opening(plan: Plan, rng: np.random.Generator) -> tuple[Plan, PlannedEntry]:
+    """The subject as it was given, in a voice where it lies well. That voice's range is widened to hold it."""
+    theme, ranges = plan.themes[0], list(plan.ranges)
+    pitches = [note.pitch for note in theme.notes]
+    distances = [abs(fmean(each) - fmean(pitches)) for each in ranges[: plan.voices - plan.ending.organ_pedals]]
+    voice = int(np.argmin(distances - 3 * rng.random(len(distances))))
+    if distances[voice] < 12:  # Further off, the voice soon goes back to its own range.
+        ranges[voice] = min(ranges[voice][0], *pitches), max(ranges[voice][1], *pitches)
+    plan = replace(plan, ranges=tuple(ranges))
+    return plan, PlannedEntry(theme.name, voice, theme.notes[0].start, plan.key, octave=-plan.octaves(pitches, voice))
+
+
+def _open_from(piece: Material, plan: Plan) -> Fraction:
+    """When the piece's own notes are over, and any entry that they had begun."""
+    return max(
+        [plan.start, piece.score.end - plan.stride, *(each.arrival * plan.step for each in begun_entries(piece))]
+    )
+
+
+def _theme_at_home(subject: Subject, piece: Material) -> Subject:
+    score, middle = piece.score, subject.notes[len(subject.notes) // 2].start
+    theme, home = theme_of(*subject, score), score.key.tonal
+    if subject.notes[0].start == min(voice[0].start for voice in score.voices if voice):
+        return theme
+    return at_home(theme, home, numbered_key(piece.keys[min(middle // piece.grid.step, len(piece.keys) - 1)]))
+
+
+def _own_countersubject(melody: Score) -> Subject:
+    notes = {note.start: Note(*note[:4]) for note in melody.notes}
+    if sum(map(bool, melody.voices)) > 1 or not 2 <= len(notes) <= MOST_NOTES:
+        raise FugueError(f"a countersubject is one melody of 2 to {MOST_NOTES} notes")
+    return Subject(COUNTERSUBJECT, tuple(notes.values()))
+
+
+def _subjects(plan: Plan) -> list[str]:
+    return [theme.name for theme in plan.themes if theme.name != COUNTERSUBJECT]
+
+
+def _can_take(plan: Plan, subject: str, key: Key) -> bool:
+    return key.minor == plan.key.minor or changes_mode_well(plan.theme(subject), plan.key)
 
 
 def _combined(analysis: Analysis) -> frozenset[tuple[str, str, Fraction]]:
@@ -197,23 +221,13 @@ def _combined(analysis: Analysis) -> frozenset[tuple[str, str, Fraction]]:
     return frozenset((a.subject, b.subject, b.onset - a.onset) for a, b in pairs if b.onset < a.end)
 
 
-def _named(blocks: list[Block], section: str) -> list[Block]:
-    return [block._replace(section=section) for block in blocks[:1]] + blocks[1:]
-
-
-def _main_theme(plan: Plan) -> Subject:
-    pitches, sixteenths = MAIN_THEME
-    lengths = [plan.metre.bar * each / 16 for each in sixteenths]
-    notes = map(Note, accumulate(lengths, initial=Fraction(0)), lengths, pitches)
-    return transposed(Subject(THEME, tuple(notes)), plan.key.tonic - pitches[0] % 12)
-
-
 def subject_of(score: Score) -> Subject:
     sounding = [voice for voice in score.voices if voice]
     if len(sounding) == 1:
-        return theme_of("I", sounding[0], score, longest_last_note=score.metres[0].bar)
+        return theme_of("I", sounding[0], score)
     if found := find_subjects(score).subjects:
-        return theme_of(*found[0], score)
+        *notes, last = (theme := theme_of(*found[0], score)).notes
+        return theme._replace(notes=(*notes, last._replace(length=min(last.length, score.metres[0].beat))))
     raise FugueError(f"a subject is one melody, and this has {len(sounding)} voices, none of which answers another")
 
 

@@ -1,124 +1,158 @@
-"""From a plan to a canvas: what its sketch fixes, the keys and cadences, and the growth of the texture."""
+"""Put a plan on a canvas. Only its entries and its pedal are fixed there; the rest is told to the model as labels."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
-from fugue.compose.cadence import add_cadence
-from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, only
-from fugue.compose.fugue.plan import Plan
-from fugue.compose.fugue.sketch import FREE, SILENT, Sketch, runs
-from fugue.grid import REST
-from fugue.score import Key, Score, Tempo
+from fugue.analysis.cadences import Cadence
+from fugue.analysis.phrases import Span
+from fugue.compose.canvas import MUST_HOLD, Canvas, only
+from fugue.compose.fugue.customs import Customs, begun_entries
+from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan
+from fugue.compose.fugue.plan import Cadence as PlannedCadence
+from fugue.compose.fugue.rests import absences
+from fugue.compose.fugue.tuning import CLIMAX, SLOWEST, STRAYS
+from fugue.compose.phrasing.joining import agree
+from fugue.compose.phrasing.material import Material, Statement
+from fugue.compose.phrasing.plan import Plan as Outline
+from fugue.compose.search.manner import pace_of
+from fugue.compose.search.particles import local_keys
+from fugue.grid import note_spans
+from fugue.score import Note, Score, Tempo
+from fugue.theory.intervals import OCTAVE
+from fugue.theory.keys import PROFILES, key_number
 
-DENSITY = (0.95, 1.15)  # At the start of the new music, and near its end.
-FULL_FROM = 0.7  # From this share of the new music on, a voice rests only before an entry.
-SHORTEST_PHRASE = 4  # In bars: a free stretch any shorter has no room for a rest.
-# For each degree of a major and of a minor key, the way to the same note with another accidental.
-OTHER_FORMS = np.array([[1, -1, 0, 0, 0, 1, -1, 1, -1, 0, 1, -1], [0, 0, 0, 1, -1, 1, -1, 0, 1, -1, 1, -1]])
-SLOWEST = 0.65  # The tempo of the last chord, as a share of the piece's.
-
-
-def stage(plan: Plan, piece: Score, seed: int) -> Canvas:
-    """Everything but the free voices."""
-    sketch = Sketch(plan, piece, seed)
-    score = replace(piece.with_voices(sketch.voices), tempos=_tempos(plan, piece))
-    canvas = Canvas.of(score, plan.start, plan.end, step=plan.step)
-    new = slice(canvas.at(plan.start), None)
-    canvas.free[new] &= sketch.cells == FREE
-    for time, key in plan.keys:
-        canvas.keys[canvas.at(time) :] = key.tonic, key.minor
-    canvas.density[new] = np.linspace(*DENSITY, len(sketch.cells))
-    canvas.ranges, canvas.style = plan.compass, "fugue"
-    _bar_false_relations(canvas, new, plan.steps(plan.pulse) // 2)
-    _bar_tritones(canvas, new)
-    _bar_doubled_leading_notes(canvas, new)
-    if plan.pedal:  # The harmony over it has the leading note.
-        canvas.allowed[canvas.at(plan.pedal.start) :, :, (plan.key.tonic - 2) % 12] = False
-    _end_phrases(canvas.attack[new], sketch)
-    for arrival, key in plan.returns:
-        _prepare(canvas, plan, arrival, key)
-    for arrival, key in plan.cadences:
-        _close(canvas, plan, arrival, key)
-    _close(canvas, plan, plan.last_chord, plan.key)
-    canvas.allowed[new, :, SILENCE] &= _may_rest(sketch)
-    return canvas
+Keys = list[tuple[int, int]]  # Each a step, and the key from there on.
 
 
-def _close(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
-    """The bass comes to the dominant afresh, from a note that can prepare it."""
-    final = arrival == plan.last_chord
-    major_third = plan.ending.major_third or not key.minor if final else None
-    add_cadence(canvas, arrival, key, final=final, broad=True, major_third=major_third)
-    bound = ~canvas.allowed[: canvas.at(arrival), -1, key.tonic]
-    for dominant, _ in runs(bound)[-1:].tolist():
-        canvas.allowed[max(dominant - plan.steps(plan.pulse), 0) : dominant, -1] = _degrees(
-            key, 0, 2, 4 - key.minor, 5, 6, 9 - key.minor
-        )
+class Passage(NamedTuple):
+    """Music that is written already, and stands in place of whatever the plan has there."""
+
+    start: Fraction
+    end: Fraction
+    voices: tuple[tuple[Note, ...], ...]
 
 
-def _prepare(canvas: Canvas, plan: Plan, arrival: Fraction, key: Key) -> None:
-    """An entry comes in on its tonic chord, after a dominant, in whatever position."""
-    before, at, third = canvas.at(arrival - plan.pulse), canvas.at(arrival), 4 - key.minor
-    canvas.allowed[before, :-1] = _degrees(key, 7, 11, 2, 5, 0)
-    canvas.allowed[before, -1] = _degrees(key, 7, 11, 2, 5)
-    canvas.allowed[at, -1] = _degrees(key, 0, third)
+def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = ()) -> Canvas:
+    voices: list[list[Note]] = [[] for _ in piece.voices]
+    for entry in plan.entries:
+        voices[entry.voice] += plan.notes(entry)
+    voices[-1] += _pedal(plan)
+    for start, end, lines in kept:
+        voices = [
+            [n for n in own if n.end <= start or n.start >= end] + list(line)
+            for own, line in zip(voices, lines, strict=True)
+        ]
+    score = piece.with_voices([*own, *new] for own, new in zip(piece.voices, voices, strict=True))
+    canvas = Canvas.of(replace(score, tempos=_tempos(plan, piece)), plan.start, plan.end, step=plan.step)
+    for start, end, _ in kept:
+        canvas.free[canvas.at(start) : canvas.at(end)] = False
+    for voice, notes in enumerate(piece.voices):  # A rest before a given note is given too.
+        canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
+    for entry in plan.entries:
+        canvas.free[canvas.at(entry.onset) : canvas.at(plan.span(entry).end), entry.voice] = False
+    _wait_in_expositions(canvas, plan)
+    _set_pace(canvas, plan, customs)
+    if plan.ending.organ_pedals:
+        canvas.attack[np.arange(len(canvas.grid)) % plan.steps(plan.footstep) != 0, -1] = MUST_HOLD
+    _hold_last_chord(canvas, plan)
+    return replace(canvas, ranges=plan.compass, style="fugue", closes=True)
 
 
-def _degrees(key: Key, *degrees: int) -> np.ndarray:
-    return only((key.tonic + degree) % 12 for degree in degrees)
+def outline_of(plan: Plan, canvas: Canvas, customs: Customs) -> Outline:
+    """The labels for all the new music, to which the writing adds those of each episode."""
+    piece, at = customs.piece, canvas.at
+    planned = (each for each in plan.entries if each.subject != COUNTERSUBJECT)
+    entries = [statement(e.subject, e.voice, plan.notes(e), plan) for e in planned]
+    begun = [each for each in (begun_entries(piece) if piece else ()) if _has_room(each, entries, canvas)]
+    keys = [(at(time), key_number(key)) for time, key in plan.keys]
+    if piece and len(piece.grid):
+        keys = _turning_from(keys, piece, begun, canvas, at(plan.start + plan.stride))
+    closes = [*plan.cadences, PlannedCadence(plan.last_chord, plan.key)]
+    outline = Outline(
+        stop=at(plan.start),
+        keys=tuple(keys),
+        entries=(*begun, *entries),
+        cadences=tuple(Cadence(at(arrival), key_number(key), kind) for arrival, key, kind in closes),
+        pedals=(Span(plan.voices - 1, *map(at, plan.pedal)),) if plan.pedal else (),
+    )
+    return replace(outline, absences=tuple(absences(plan, outline, outline.onto(canvas), customs)))
 
 
-def _bar_false_relations(canvas: Canvas, new: slice, reach: int) -> None:
-    """No voice sounds the altered form of another's given note, from just before that note to just after it."""
-    pitch, (tonic, minor) = canvas.grid.pitch[new], canvas.keys[new].T.astype(int)
-    other_form = OTHER_FORMS[minor[:, None], (pitch - tonic[:, None]) % 12]
-    for voice in range(canvas.grid.voices):
-        steps = np.flatnonzero((pitch[:, voice] != REST) & (other_form[:, voice] != 0))
-        classes = (pitch + other_form)[steps, voice] % 12
-        for other, shift in product(set(range(canvas.grid.voices)) - {voice}, (-reach, 0, reach)):
-            canvas.allowed[new][(steps + shift).clip(0, len(pitch) - 1), other, classes] = False
+def keep_to_keys(canvas: Canvas, outline: Outline) -> None:
+    """A note that is rare in the plan's key costs something for as long as it sounds."""
+    costs = STRAYS[local_keys(outline.onto(canvas))] / canvas.grid.pulse[:, None]
+    canvas.discourage(..., costs[:, None])
 
 
-def _bar_doubled_leading_notes(canvas: Canvas, new: slice) -> None:
-    pitch, leading = canvas.grid.pitch[new], (canvas.keys[new, 0] - 1) % 12
-    steps = np.flatnonzero(((pitch != REST) & (pitch % 12 == leading[:, None])).any(axis=1))
-    canvas.allowed[new][steps, :, leading[steps]] = False
+def statement(name: str, voice: int, notes: Sequence[Note], plan: Plan) -> Statement:
+    (starts, stops), pitches = note_spans(tuple(notes), plan.step).T, np.array([note.pitch for note in notes])
+    keys = np.full(starts[-1] + 1 - starts[0], key_number(plan.key_at(notes[-1].start)))
+    return Statement(name, voice, starts, stops, pitches, keys)
 
 
-def _bar_tritones(canvas: Canvas, new: slice) -> None:
-    """A free voice does not leap a tritone to a given note."""
-    pitch = canvas.grid.pitch[new]
-    steps, voices = np.nonzero(canvas.free[new][:-1] & (pitch[1:] != REST))
-    canvas.allowed[new][steps, voices, (pitch[steps + 1, voices] + 6) % 12] = False
+def _holds_tonic(plan: Plan) -> bool:
+    return plan.pedal is not None and plan.pedal_note == "tonic"
 
 
-def _end_phrases(attack: np.ndarray, sketch: Sketch) -> None:
-    """A voice that is about to rest holds its last note for a beat."""
-    plan, cells = sketch.plan, sketch.cells
-    for last, voice in np.argwhere((cells[:-1] == FREE) & (cells[1:] == SILENT)).tolist():
-        start = last - last % plan.steps(plan.pulse)
-        if (cells[start:last, voice] == FREE).all():
-            attack[start + 1 : last + 1, voice] = MUST_HOLD
-            if start % plan.steps(plan.stride) == 0:
-                attack[start, voice] = MUST_STRIKE
+def _turning_from(keys: Keys, piece: Material, begun: Sequence[Statement], canvas: Canvas, soonest: int) -> Keys:
+    """The piece's key lasts as long as the entries that it had begun, unless its last bar has turned to the next."""
+    last = begun[-1].key if begun else int(piece.keys[-1])
+    heard = canvas.grid.pitch[(end := canvas.at(piece.score.end)) - min(int(canvas.grid.bar[-1]), end) : end]
+    fits = PROFILES[:, heard[heard > 0] % OCTAVE].sum(axis=1)
+    coming = keys[min(1, len(keys) - 1)][1]
+    if not begun and fits[coming] >= fits[last]:
+        return [(0, last), (soonest, coming), *keys[2:]]
+    settled = max([soonest, *(each.arrival for each in begun)])
+    return [(0, last), *((max(step, settled), key) for step, key in keys)]
 
 
-def _may_rest(sketch: Sketch) -> np.ndarray:
-    """(steps, voices): where the model may add a rest of its own."""
-    may_rest = np.zeros(sketch.cells.shape, bool)
-    bar = sketch.plan.steps(sketch.plan.metre.bar)
-    for voice, cells in enumerate(sketch.cells.T):
-        for start, stop in runs(cells == FREE).tolist():
-            may_rest[start : stop - 2 * bar, voice] = stop - start >= SHORTEST_PHRASE * bar
-    may_rest[int(FULL_FROM * len(may_rest)) :] = False
-    for start, stop in runs(sketch.closing).tolist():
-        may_rest[max(start - bar, 0) : stop] = False
-    return may_rest
+def _has_room(begun: Statement, entries: Sequence[Statement], canvas: Canvas) -> bool:
+    """An edited plan may start before an entry that the piece had begun is over."""
+    fits = begun.stops[-1] < len(canvas.grid) - 2 * canvas.grid.bar[-1]
+    return fits and all(each.start > begun.stops[-1] or agree(begun, each) for each in entries)
+
+
+def _pedal(plan: Plan) -> list[Note]:
+    if not plan.pedal:
+        return []
+    (start, end), low = plan.pedal, plan.compass[-1][0] + 2 * (not _holds_tonic(plan))
+    return [Note(start, end - start, low + (plan.key.tonic + 7 * (not _holds_tonic(plan)) - low) % 12, new=True)]
+
+
+def _wait_in_expositions(canvas: Canvas, plan: Plan) -> None:
+    for section in (section for section in plan.sections if section.exposition):
+        start = section.start + plan.stride * any(cadence.arrival == section.start for cadence in plan.cadences)
+        for voice in range(plan.voices):
+            onsets = [each.onset for each in plan.entries if each.voice == voice and each.onset >= section.start]
+            canvas.free[canvas.at(start) : canvas.at(min(onsets, default=start)), voice] = False
+
+
+def _set_pace(canvas: Canvas, plan: Plan, customs: Customs) -> None:
+    """From that of the piece's last bars to its usual one, or Bach's for such a subject; and quicker at the end."""
+    grid, start = canvas.grid, canvas.at(plan.start)
+    latest = usual = customs.pace / plan.steps(plan.pulse)
+    if start:
+        latest, usual = pace_of(grid[max(start - 4 * int(grid.bar[-1]), 0) : start]), pace_of(grid[:start])
+    paces = np.interp(np.arange(len(grid)), np.linspace(start, len(grid), 5), [latest, *[usual] * 3, CLIMAX * usual])
+    cells = grid.onset.sum(axis=1) + paces * canvas.free.sum(axis=1), (canvas.free | (grid.pitch > 0)).sum(axis=1)
+    notes, sounding = (uniform_filter1d(each.astype(float), 2 * int(grid.bar[-1])) for each in cells)
+    with_given = notes / np.maximum(sounding, 1)  # Busy entries should not leave the free voices idle.
+    canvas.density[:] = (paces + with_given) / 2 / pace_of(grid)
+
+
+def _hold_last_chord(canvas: Canvas, plan: Plan) -> None:
+    last, third = canvas.at(plan.last_chord), 3 + (plan.ending.major_third or not plan.key.minor)
+    canvas.allowed[last:] = only((plan.key.tonic + degree) % 12 for degree in (0, third, 7))
+    canvas.allowed[last:, -1], canvas.attack[last + 1 :], canvas.repose[last:] = only([plan.key.tonic]), MUST_HOLD, True
+    canvas.required = np.zeros(len(canvas.grid), np.int16)
+    canvas.required[last] = (plan.voices > 3) << (plan.key.tonic + 7) % OCTAVE
 
 
 def _tempos(plan: Plan, piece: Score) -> tuple[Tempo, ...]:

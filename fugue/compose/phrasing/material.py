@@ -10,7 +10,7 @@ import numpy as np
 
 from fugue.analysis.habits import is_hymn
 from fugue.analysis.phrases import Structure, entry_spans, find_structure
-from fugue.analysis.subjects import Entry, Subject, find_subjects
+from fugue.analysis.subjects import Analysis, Entry, Subject, find_subjects
 from fugue.compose.fugue.themes import changes_mode_well, shaped
 from fugue.grid import Grid, note_spans
 from fugue.score import Note, Score
@@ -89,8 +89,12 @@ class Material:
         return is_hymn(self.grid)
 
     @cached_property
+    def analysis(self) -> Analysis:
+        return find_subjects(self.score)
+
+    @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        found = () if self.is_hymn else find_subjects(self.score).entries
+        found = () if self.is_hymn else self.analysis.entries
         return tuple(entry for entry in found if entry.onset < len(self.grid) * self.grid.step)
 
     @cached_property

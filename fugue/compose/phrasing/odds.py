@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,6 +24,25 @@ ROUNDING = 4
 
 Counts = dict[str, Counter]
 Case = tuple[str, Any]  # A question, and how the music answered it.
+
+
+class Proportions(NamedTuple):
+    """Of a whole fugue. Rates are for a pulse."""
+
+    subject_pulses: float
+    subject_pace: float
+    pace: float  # Notes in a voice that sounds.
+    motion: float  # Strikes.
+    pulses: float
+
+
+def proportions_for(subject_pulses: float, subject_pace: float) -> list[Proportions]:
+    """Those of Bach's fugues whose subjects are most like this one in length and, above all, in pace."""
+
+    def unlikeness(each: Proportions) -> float:
+        return np.hypot(np.log(each.subject_pulses / subject_pulses), 2 * np.log(each.subject_pace / subject_pace))
+
+    return sorted((Proportions(*each) for each in bachs_counts()["fugue"]), key=unlikeness)[:PRIOR]
 
 
 def key_question(home: int, key: int, link: float, exposing: bool) -> str:
@@ -58,13 +77,13 @@ def _own_counts(piece: Material) -> Counts:
     return count([piece])
 
 
-def odds(question: str, piece: Material) -> Counter:
+def odds(question: str, piece: Material | None) -> Counter:
     bach = bachs_counts().get(question, Counter())
-    total = bach.total()
-    return Counter({answer: PRIOR * n / total for answer, n in bach.items()}) + _own_counts(piece)[question]
+    total, own = bach.total(), _own_counts(piece)[question] if piece else Counter()
+    return Counter({answer: PRIOR * n / total for answer, n in bach.items()}) + own
 
 
-def draw(question: str, piece: Material, rng: np.random.Generator, otherwise: Any = 0) -> Any:
+def draw(question: str, piece: Material | None, rng: np.random.Generator, otherwise: Any = 0) -> Any:
     chances = odds(question, piece)
     return pick(list(chances), list(chances.values()), rng) if chances else otherwise
 
@@ -76,6 +95,8 @@ def pick(options: Sequence, weights: Sequence[float] | np.ndarray, rng: np.rando
 
 def _cases(piece: Material) -> Iterator[Case]:
     grid = piece.grid
+    if piece.statements:
+        yield "fugue", _proportions(piece)
     for each in piece.structure.restatements or ():
         if each.is_sequence(grid.bar[each.start]):
             period = ROUNDING * round(each.lag * piece.motion / ROUNDING)
@@ -90,6 +111,14 @@ def _cases(piece: Material) -> Iterator[Case]:
                 yield from _cases_of_entry(piece, entry)
             if not exposing and link >= SHORT_LINK:
                 yield from _cases_of_episode(piece, last.arrival, entry.start)
+
+
+def _proportions(piece: Material) -> Proportions:
+    grid, subject = piece.grid, piece.statements[0]
+    pulse = int(grid.pulse[subject.start])
+    pulses, pace = (subject.arrival - subject.start) / pulse, pulse * grid.onset.sum() / (grid.pitch > 0).sum()
+    figures = pulses, (len(subject.starts) - 1) / pulses, float(pace), pulse * piece.motion, len(grid) / pulse
+    return Proportions(*(round(figure, 2) for figure in figures))
 
 
 def _cases_of_entry(piece: Material, entry: Statement) -> Iterator[Case]:

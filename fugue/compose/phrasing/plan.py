@@ -22,6 +22,8 @@ class Plan:
     restatements: tuple[Restatement, ...] = ()
     absences: tuple[Span, ...] = ()
     pauses: tuple[tuple[int, int], ...] = ()  # The chords that end a hymn's lines.
+    lines: tuple[Statement, ...] = ()  # Fixed too, but no entries: motifs, and the outer voices of cadences.
+    pedals: tuple[Span, ...] = ()
 
     @property
     def key(self) -> int:
@@ -41,7 +43,7 @@ class Plan:
         grid = replace(canvas.grid, pitch=canvas.grid.pitch.copy(), onset=canvas.grid.onset.copy())
         copies: dict = {name: getattr(canvas, name).copy() for name in ("free", "allowed", "attack", "repose")}
         planned = replace(canvas, grid=grid, **copies)
-        for entry in self.entries:
+        for entry in (*self.entries, *self.lines):
             _give(planned, entry)
         planned.structure = self._structure(planned)
         for voice, start, stop in planned.structure.absences or ():
@@ -65,7 +67,7 @@ class Plan:
             if stop - start < ABSENCE_PULSES * canvas.grid.pulse[start]:
                 keys[start:stop] = keys[stop]
         for voice, start, stop in self.absences:  # One that reaches the plan's end may well go on.
-            absent[start : stop + (stop >= self.stop) * int(canvas.grid.bar[-1]), voice] = True
+            absent[start : stop + (stop == self.stop) * int(canvas.grid.bar[-1]), voice] = True
         absences = [
             Span(voice, start, stop)
             for voice, line in enumerate(absent.T)
@@ -77,7 +79,7 @@ class Plan:
         restatements = [
             each._replace(stop=min(each.stop, steps)) for each in self.restatements if each.lag <= each.start < steps
         ]
-        return Structure(keys, cadences, entries, restatements, [], absences)
+        return Structure(keys, cadences, entries, restatements, list(self.pedals), absences)
 
 
 def _give(canvas: Canvas, entry: Statement) -> None:

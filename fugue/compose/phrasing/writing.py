@@ -1,4 +1,4 @@
-"""Plan a continuation stretch by stretch, and write it. Given time, several plans are tried for each stretch."""
+"""Plan a continuation stretch by stretch, and write it."""
 
 from dataclasses import replace
 from typing import Any, Protocol
@@ -7,13 +7,12 @@ import numpy as np
 
 from fugue.analysis.cadences import Cadence
 from fugue.compose.canvas import Canvas, Progress, with_fermatas
+from fugue.compose.phrasing.drafting import Drafter
 from fugue.compose.phrasing.fugal import FugalPlanner
 from fugue.compose.phrasing.joining import join
 from fugue.compose.phrasing.material import Material
 from fugue.compose.phrasing.periodic import PeriodicPlanner
 from fugue.compose.phrasing.plan import Plan
-from fugue.compose.search import tuning
-from fugue.compose.search.particles import Search, Version, by_polish
 from fugue.compose.settings import Settings
 from fugue.score import Score
 
@@ -31,14 +30,11 @@ def write_phrases(canvas: Canvas, settings: Settings, progress: Progress | None 
     return _Continuation(canvas, settings, progress).write()
 
 
-class _Continuation:
+class _Continuation(Drafter):
     def __init__(self, canvas: Canvas, settings: Settings, progress: Progress | None) -> None:
-        self.start, self.steps = int(canvas.free.any(axis=1).argmax()), len(canvas.grid)
-        self.piece = piece = Material.of(canvas.score, canvas.grid[: self.start])
-        self.canvas = replace(canvas, style="chorale" if piece.is_hymn else "fugue" if piece.statements else None)
-        self.rng, self.tries = np.random.default_rng(settings.seed), by_polish(tuning.PLANS, settings)
-        self.search, self.progress = Search(self.canvas, settings), progress
-        self.bar = int(canvas.grid.bar[-1])
+        self.piece = piece = Material.of(canvas.score, canvas.grid[: int(canvas.free.any(axis=1).argmax())])
+        style: Any = "chorale" if piece.is_hymn else "fugue" if piece.statements else None
+        super().__init__(replace(canvas, style=style), settings, progress)
         self.limit = _closing(canvas) - self.bar if canvas.closes else 2 * self.steps  # Open music stops in mid-phrase.
         self.planner: Planner = (
             FugalPlanner(piece, canvas, self.search.manner, self.limit)
@@ -47,36 +43,16 @@ class _Continuation:
         )
 
     def write(self) -> Score:
-        plan, music = join(self.piece, self.canvas, self.limit), self.search.opening()
-        while len(music) < self.steps:
-            plans = self._extensions(plan)
-            while self.tries == 1 and not self._is_whole(plans[0]):  # With no choice to make, plan it all at once.
-                plans = self._extensions(plans[0])
-            versions = [self._written(each, music, attempt) for attempt, each in enumerate(plans)]
-            plan, best = max(zip(plans, versions, strict=True), key=lambda pair: _rank(pair[1], len(music)))
-            # The end of a stretch is written again once it is known where the next one goes.
-            music = best.music if self._is_whole(plan) else best.music[: max(plan.stop - self.bar // 2, len(music))]
+        plan, version = self.draft(join(self.piece, self.canvas, self.limit))
         pauses = {stop * self.canvas.grid.step for _, stop in plan.pauses}
-        return with_fermatas(self.canvas.written(self.search.grid(music)), pauses)
+        return with_fermatas(self.canvas.written(self.search.grid(version.music)), pauses)
 
-    def _is_whole(self, plan: Plan) -> bool:
-        return plan.stop >= min(self.limit, self.steps)
-
-    def _extensions(self, plan: Plan) -> list[Plan]:
-        if self._is_whole(plan):
-            return [plan]
+    def extensions(self, plan: Plan) -> list[Plan]:
         shape = self.planner.shape(plan, self.rng)
         return [self.planner.extend(plan, shape, self.rng) for _ in range(self.tries)]
 
-    def _written(self, plan: Plan, music: np.ndarray, attempt: int) -> Version:
-        stop = self.steps if self._is_whole(plan) else plan.stop + 1
-
-        def report(so_far: np.ndarray) -> None:
-            reached = len(music) + (attempt * (stop - len(music)) + len(so_far) - len(music)) / self.tries
-            shown = so_far if self.tries == 1 else music
-            self.search.tell(self.progress, (reached - self.start) / (self.steps - self.start), shown)
-
-        return self.search.write(self._closed(plan).onto(self.canvas), music, stop, report)
+    def staged(self, plan: Plan) -> Canvas:
+        return super().staged(self._closed(plan))
 
     def _closed(self, plan: Plan) -> Plan:
         """Once it is near enough, the plan goes home to the canvas's cadence."""
@@ -85,10 +61,6 @@ class _Continuation:
         arrival, home = int(np.append(self.canvas.repose, True).argmax()), self.piece.home
         homeward = max(self.limit - self.bar, *(each.arrival for each in plan.entries[-1:]), plan.keys[-1][0])
         return plan.extended(self.steps, keys=[(homeward, home)], cadences=[Cadence(arrival, home, "perfect")])
-
-
-def _rank(version: Version, start: int) -> tuple[float, float]:
-    return -version.faults, version.merit / max(len(version.music) - start, 1)
 
 
 def _closing(canvas: Canvas) -> int:

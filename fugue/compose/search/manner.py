@@ -26,11 +26,18 @@ class Manner(NamedTuple):
     def of(cls, canvas: Canvas, settings: Settings) -> "Manner":
         grid = canvas.grid
         keyboard = canvas.style != "chorale" and bool(beyond_two_hands(grid.pitch).mean() < 0.03)
-        pace = _pace(grid) * canvas.density * 2**-settings.length_bias
-        return cls(pace, _share_of_rests(canvas), keyboard, *_ranges(canvas), _rhythms(grid, settings))
+        pace = pace_of(grid) * canvas.density * 2**-settings.length_bias
+        quickened = pace.max() if canvas.style == "fugue" and canvas.density.max() > 1 else 0
+        return cls(pace, _share_of_rests(canvas), keyboard, *_ranges(canvas), _rhythms(grid, settings, quickened))
 
 
-def _pace(grid: Grid) -> float:
+def running_value(pulse: int, pace: float) -> int:
+    """In steps, the longest division of the pulse that leaves room for some longer notes at this pace."""
+    divisions = [steps for steps in range(1, pulse + 1) if pulse % steps == 0 and (pulse % 3 or steps % 3)]
+    return max((steps for steps in divisions if steps * pace < 2 / 3), default=1)
+
+
+def pace_of(grid: Grid) -> float:
     """A beat's worth of plain crotchets steadies the figure for a tiny piece."""
     return float((grid.onset.sum() + 1) / ((grid.pitch != REST).sum() + grid.step.denominator))
 
@@ -57,8 +64,8 @@ def _ranges(canvas: Canvas) -> tuple[np.ndarray, np.ndarray]:
     return table[:, :2], table[:, 2].copy()
 
 
-def _rhythms(grid: Grid, settings: Settings) -> np.ndarray:
-    """The ways in which the piece divides a beat, and the plainest ones; all of them if the sliders ask."""
+def _rhythms(grid: Grid, settings: Settings, pace: float) -> np.ndarray:
+    """The ways in which the piece divides a beat, and the plainest ones for this pace; all if the sliders ask."""
     place, beat = np.minimum(grid.position % grid.beat, BEAT_STEPS - 1), int(min(grid.beat[-1], BEAT_STEPS))
     ends = np.zeros((BEAT_STEPS, BEAT_STEPS))
     for voice, pitch in enumerate(grid.pitch.T):
@@ -67,6 +74,8 @@ def _rhythms(grid: Grid, settings: Settings) -> np.ndarray:
         np.add.at(ends, (place[starts] * (stops - starts <= place[stops]), place[stops]), 1)
     may_end = ends >= max(RARE * ends.sum(), 1)
     division = beat // 3 if beat % 3 == 0 and beat * grid.step % 1 else beat // 2
+    if pace:
+        division = min(division, running_value(int(grid.pulse[-1]), pace))
     if settings.length_bias < -0.3:
         division = min(division, grid.step.denominator // 4 or 1)
     plain = np.arange(0, beat, max(division, 1))

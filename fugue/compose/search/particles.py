@@ -44,9 +44,12 @@ class Version(NamedTuple):
 
 
 class Search:
-    """Writes in the manner of a canvas's given notes: on that canvas, or on others that add a plan to it."""
+    """Writes in the manner of a canvas's given notes: on that canvas, or on others that add a plan to it.
 
-    def __init__(self, canvas: Canvas, settings: Settings, decoder: Decoder | None = None) -> None:
+    A wide search heeds the `critic` of that name, or else the one for the canvas's style.
+    """
+
+    def __init__(self, canvas: Canvas, settings: Settings, decoder: Decoder | None = None, critic: str = "") -> None:
         if settings.hyperparameters:
             raise FugueError("the Bach model is trained already, and has no hyperparameters to set")
         self.canvas, self.settings, self.manner = canvas, settings, Manner.of(canvas, settings)
@@ -55,7 +58,7 @@ class Search:
         self.scene = Scene.of(canvas.grid, self.manner.registers, self.manner.pace, self.manner.rests)
         self.rng = np.random.default_rng(0 if settings.mode == "likeliest" else settings.seed)
         self.width = max(min(by_polish(tuning.VERSIONS, settings), MOST_CELLS // canvas.free.size), 1)
-        self.critic, self.told = _critic(canvas, settings, self.width), 0.0
+        self.critic, self.told = _critic(canvas, settings, self.width, critic), 0.0
 
     def fill(self, canvas: Canvas, progress: Progress | None = None) -> Grid:
         """The canvas's grid with its free cells filled."""
@@ -149,12 +152,12 @@ def local_keys(canvas: Canvas) -> np.ndarray:
     return keys
 
 
-def _critic(canvas: Canvas, settings: Settings, width: int) -> np.ndarray:
+def _critic(canvas: Canvas, settings: Settings, width: int, name: str) -> np.ndarray:
     """A lone version errs otherwise than a wide search, so each has its own. The Harmony slider can silence them."""
     critics, style = load_critics(), canvas.style or "fugue"
     wide = min(np.log(width) / np.log(tuning.WIDE), 1)
     heeded = (settings.mode == "steered") * min(settings.harmony, 1)
-    return (heeded * (wide * critics[style] + (1 - wide) * critics[f"{style} quick"])).astype(np.float32)
+    return (heeded * (wide * critics[name or style] + (1 - wide) * critics[f"{style} quick"])).astype(np.float32)
 
 
 def _hints(canvas: Canvas, manner: Manner) -> Hints:

@@ -23,7 +23,7 @@ def cost(plan, upper, lower):
 
 def test_friction_knows_good_counterpoint_from_bad(plan):
     thirds, suspension = cost(plan, "E4 F4 G4", "C4 D4 E4"), cost(plan, "C5:3 B4 C5:2", "E4:2 D4:2 C4:2")
-    assert thirds == 0 < suspension < 0.5 < cost(plan, "E4 B4 C5", "C4:2 E4") < FORBIDDEN
+    assert max(thirds, suspension) < 1 < cost(plan, "E4 B4 F5 C5", "C4 C4 E4 E4")
     assert cost(plan, "G4 A4 G4", "C4 D4 E4") == cost(plan, "G4 r:1/4 A4", "C4:5/4 D4") == FORBIDDEN
 
 

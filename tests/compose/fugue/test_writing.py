@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from fugue import formats
 from fugue.analysis import faults
 from fugue.analysis.subjects import find_subjects
+from fugue.compose.fugue.audition import audition, graft
 from fugue.compose.fugue.plan import COUNTERSUBJECT, PEDALBOARD, Ending
 from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue
-from fugue.compose.fugue.sketch import GIVEN, SILENT, Sketch
 from fugue.compose.fugue.writing import complete_fugue, compose_fugue, write
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
@@ -26,7 +26,7 @@ def last_chord(score):
 
 def test_contrapunctus_14_is_completed(plan, unfinished, judge, tmp_path):
     shares = []
-    score = write(plan, unfinished, progress=lambda share, music: shares.append(share))
+    score = write(plan, unfinished, Settings(polish=0.3), progress=lambda share, music: shares.append(share))
     assert [[note for note in voice if not note.new] for voice in score.voices] == list(map(list, unfinished.voices))
     assert len(shares) > 3 and shares == sorted(shares)
     assert 4 in last_chord(score) and score.tempos[-1].quarters_per_minute < 0.7 * score.tempos[0].quarters_per_minute
@@ -42,22 +42,66 @@ def test_the_ending_follows_its_options(unfinished):
     score = write(plan_completion(unfinished, ending=ending), unfinished, QUICK)
     bass = [note for note in score.voices[-1] if note.new]
     assert 3 in last_chord(score) and score.tempos == unfinished.tempos
-    assert all(PEDALBOARD[0] <= note.pitch <= PEDALBOARD[1] and note.length < 12 for note in bass)
+    assert all(PEDALBOARD[0] <= note.pitch <= PEDALBOARD[1] and 0.5 <= note.length < 12 for note in bass)
+    assert sum(note.length for note in bass) < 0.9 * (score.end - unfinished.end)
 
 
-def test_voices_rest_before_entries_and_episodes_have_sequences(plan, unfinished):
-    sketch = Sketch(plan, unfinished, 0)
-    entries = [entry for entry in plan.entries if entry.subject != COUNTERSUBJECT]
-    assert sum(sketch.cells[sketch.at(entry.onset) - 1, entry.voice] == SILENT for entry in entries) > len(entries) / 2
-    middles = [sketch.cells[sketch.at((start + end) / 2), :-1] for start, end in plan.episodes if end - start > 12]
-    assert sum(GIVEN in cells for cells in middles) >= 2
+def test_a_pedal_point_is_held_on_request(unfinished):
+    plan = plan_completion(unfinished, ending=Ending(pedal_point=True))
+    pedal, last = write(plan, unfinished, QUICK).voices[-1][-2:]
+    assert (pedal.pitch % 12, pedal.length, last.pitch % 12) == (9, 8, 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4/4 E minor E4 B4 C5 D#4 | E4:1/2 F#4:1/2 G4 F#4 B3 | E4:4~ | E4:2",
+        "4/4 C major C4 D4 D#4 E4 G4 G#4 A4 F4 E4:2",
+    ],
+)
+def test_the_first_entry_is_the_users_own(text):
+    subject = parse_melody(text)
+    score = compose_fugue(subject, QUICK, bars=40)
+    assert [note for note in score.notes if not note.new] == list(subject.notes)
+
+
+def test_a_countersubject_and_a_second_subject_may_be_given():
+    subject = parse_melody("D minor D4:2 A4:2 F4:2 D4:2 C#4:2 D4 E4 F4:2")
+    counter = parse_melody("r:2 C5:1/2 D5:1/2 C5 | A4 D5:2 F5 | E5:1/2 F5:1/2 G5 F5 C#5 | D5")
+    second = parse_melody("r F4:1/2 G4:1/2 F4:1/2 E4:1/2 D4:1/2 C#4:1/2 | D4:1/2 A3:1/2 D4:1/2 E4:1/2 F4")
+    plan = plan_fugue(subject, 3, counter=counter, second=second)
+    assert [note[:3] for note in plan.theme(COUNTERSUBJECT).notes] == [note[:3] for note in counter.notes]
+    assert sum(entry.subject == COUNTERSUBJECT for entry in plan.entries) >= 2
+    assert {"Second subject", "The subjects together"} < {section.name for section in plan.sections}
+    assert not len(faults.parallels(Grid.of(write(plan, blank_page(subject, 3), QUICK))))
+    with pytest.raises(FugueError, match="countersubject makes parallels"):
+        plan_fugue(subject, counter=parse_melody("D5:2 A5:2 F5:2 D5:2"))
+
+
+def test_an_audition_ranks_takes_and_lends_their_sections():
+    subject = parse_melody("C major C4 D4 E4 F4:2 E4 A4 D4 G4:2 F4:2 E4")
+    page = blank_page(subject, 3)
+    best, other = audition(lambda seed: plan_fugue(subject, 3, seed, bars=44), page, 2, QUICK)
+    assert best.take.merit > other.take.merit and str(best).startswith(f"Seed {best.seed}: 44 bars")
+
+    def section(take, name):
+        start = next(each.start for each in take.plan.sections if each.name == name)
+        return {(n.start - start, n.pitch) for n in take.score.notes if start < n.start < start + 8}
+
+    joined = graft(best.take, other.take, "middle entries", page, QUICK)
+    first, middle, last = (each.name for each in best.take.plan.sections[:3])
+    assert section(joined, middle) == section(other.take, middle) != section(best.take, middle)
+    assert [section(joined, name) for name in (first, last)] == [section(best.take, name) for name in (first, last)]
+    assert not len(faults.parallels(Grid.of(joined.score)))
+    with pytest.raises(FugueError, match="that both takes have"):
+        graft(best.take, other.take, "Finale", page, QUICK)
 
 
 @pytest.mark.parametrize("name", ["fugue-d-minor", "fugue-f-major", "contrapunctus-1"])
 def test_half_a_fugue_is_completed_from_its_subject(name):
     whole = formats.load(name)
     half = broken_off(whole, len(whole.bars) // 2)
-    score = complete_fugue(half)
+    score = complete_fugue(half, QUICK)
     entries = [entry for entry in find_subjects(score).entries if entry.onset > half.end]
     assert {entry.voice for entry in entries} == set(range(len(whole.voices)))
     assert (faults.parallels(grid := Grid.of(score))[:, 0] * grid.step < half.end).all()
@@ -67,12 +111,12 @@ def test_half_a_fugue_is_completed_from_its_subject(name):
 def test_a_new_fugue_has_answer_countersubject_and_related_keys():
     subject = parse_melody("D minor D4:2 A4:2 F4:2 D4:2 C#4:2 D4 E4 F4:2")
     plan = plan_fugue(subject, 3)
-    score = write(plan, blank_page(subject, 3))
+    score = write(plan, blank_page(subject, 3), QUICK)
     assert len(score.bars) >= 24 and not len(faults.parallels(Grid.of(score)))
     assert [entry.form for entry in find_subjects(score, subject.voices).entries[:3]] == ["real", "tonal", "real"]
     assert sum(entry.subject == COUNTERSUBJECT for entry in plan.entries) >= 2
     assert len({entry.key for entry in plan.entries if entry.form == "upright"}) >= 3
-    assert score == compose_fugue(subject, voices=3)
+    assert score == compose_fugue(subject, QUICK, voices=3)
 
 
 names = st.sampled_from(["C4", "D4", "E4", "F4", "G4", "A4", "B3", "r"])

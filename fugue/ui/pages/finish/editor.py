@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from fugue.analysis.cadences import Kind
 from fugue.compose.fugue import editing
 from fugue.compose.fugue.checks import label, place
 from fugue.compose.fugue.plan import COUNTERSUBJECT, MOST_BARS, Cadence, Plan, PlannedEntry
@@ -70,7 +71,7 @@ def _choose_and_edit(plan: Plan, piece: Score) -> None:
 
 def _told(item: Item, piece: Score) -> str:
     if isinstance(item, Cadence):
-        return f"{place(item.arrival, piece).capitalize()}: cadence in {item.key}"
+        return f"{place(item.arrival, piece).capitalize()}: {item.kind} cadence in {item.key}"
     return f"{place(item.onset, piece).capitalize()}: {label(item.subject)}, {piece.voice_names[item.voice]}"
 
 
@@ -83,9 +84,12 @@ def _edit(plan: Plan, piece: Score, item: Item) -> None:
 
     def apply() -> None:
         time = piece.bar(field("bar")).start + field("beat")
-        new: Item = Cadence(time, field("key"))
-        if isinstance(item, PlannedEntry):
-            new = PlannedEntry(item.subject, field("voice"), time, field("key"), field("form"), field("octave"))
+        new: Item
+        if isinstance(item, Cadence):
+            new = Cadence(time, field("key"), field("kind"))
+        else:
+            where, on_pedals = (field("voice"), time, field("key")), plan.is_for_feet(field("voice"))
+            new = PlannedEntry(item.subject, *where, field("form"), field("octave"), on_pedals)
         if new != item:
             _keep(f"Plan: change {_told(item, piece)}", editing.changed(plan, item, new), new)
 
@@ -98,6 +102,8 @@ def _edit(plan: Plan, piece: Score, item: Item) -> None:
         st.selectbox("Key", keys, format_func=str, key=f"{name}-key", width=130)
         if isinstance(item, PlannedEntry):
             _entry_fields(name, piece, item)
+        else:
+            st.selectbox("Kind", get_args(Kind), get_args(Kind).index(item.kind), key=f"{name}-kind", width=150)
         st.form_submit_button("Apply", type="primary", on_click=widgets.callback(apply, PLACE))
         st.form_submit_button("Remove", icon=":material/delete:", on_click=widgets.callback(remove, PLACE))
 

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from fugue.analysis.subjects import Analysis, find_subjects
-from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Plan
+from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Cadence, Plan
 from fugue.score import Score
 from fugue.ui.player import Group
 from fugue.ui.theme import GREY, PALETTE, style
@@ -116,13 +116,13 @@ def _add_plan(figure: go.Figure, piece: Score, plan: Plan) -> None:
     sections = [(-0.9, each.start, end, html.escape(each.name)) for each, end in zip(plan.sections, ends, strict=False)]
     unseen = {"color": "rgba(0, 0, 0, 0)", "line_width": 0}  # As bars, so that a name with no room is left out.
     figure.add_trace(_bars(piece, sections).update(marker=unseen, insidetextanchor="start"))
-    cadences = [*plan.cadences, (plan.last_chord, plan.key)]
+    cadences = [*plan.cadences, Cadence(plan.last_chord, plan.key)]
     figure.add_scatter(
-        x=[_bar(piece, time) for time, _ in cadences],
+        x=[_bar(piece, each.arrival) for each in cadences],
         y=[plan.voices - 0.5] * len(cadences),
         mode="markers",
         marker={"symbol": "triangle-down", "size": 12, "color": GREY},
-        hovertext=[f"Cadence in {key}" for _, key in cadences],
+        hovertext=[f"{each.kind.capitalize()} cadence in {each.key}" for each in cadences],
         hoverinfo="text",
     )
 

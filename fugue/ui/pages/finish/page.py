@@ -11,7 +11,7 @@ from fugue.compose.fugue.plan import Plan
 from fugue.errors import FugueError
 from fugue.score import Score
 from fugue.ui import controls, export, messages, state, writing
-from fugue.ui.pages.finish import editor, form, sidebar, subjects
+from fugue.ui.pages.finish import audition, editor, form, sidebar, subjects
 from fugue.ui.pages.finish.task import Fugue, Task
 from fugue.ui.player import LEAD_IN_BARS, stream
 from fugue.ui.rework.bench import Bench
@@ -44,6 +44,8 @@ def page() -> None:
             writing.first_take(fugue, fugue, "Writing the fugue", partial(stream, PAGE))
     with music:
         _listen(task, analysis, plan)
+    with live:
+        audition.carry_out()
 
 
 def _plan(task: Task) -> tuple[Plan | None, str]:
@@ -65,6 +67,8 @@ def _explain(plan: Plan | None, task: Task, analysis: Analysis, obstacle: str) -
     if plan:
         st.subheader("The plan", anchor=False, help="CS is the countersubject, and each triangle a cadence.")
         editor.plan_panel(plan, task.piece, obstacle)
+        if not obstacle:
+            audition.panel(task, plan)
     elif state.project().plan_is_edited:
         editor.automatic_plan_button()
     elif not obstacle:

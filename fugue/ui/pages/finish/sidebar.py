@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from fugue.compose.fugue.editing import resized
 from fugue.compose.fugue.plan import MOST_BARS, Plan
 from fugue.compose.fugue.planning import subject_of
 from fugue.formats.keyed import note_names
@@ -16,15 +17,19 @@ from fugue.formats.typed import parse_melody
 from fugue.project import Project
 from fugue.score import Score
 from fugue.ui import controls, piece, state, takes, widgets
-from fugue.ui.pages.finish.task import attempt, break_bar, replanned
+from fugue.ui.pages.finish.task import Task, attempt, break_bar, replanned
 
 USES = {"xiv": "Contrapunctus XIV", "unfinished": "Any unfinished fugue", "new-fugue": "A new fugue"}
 CAPTIONS = ["Bach's last, with all four subjects.", "From its own subjects.", "On a subject of yours."]
 ENDING = {
     "major_third": ("Major third", "End a fugue in a minor key on a major chord, as Bach mostly does."),
     "ritardando": ("Ritardando", "Slow down over the last bars."),
-    "pedal_point": ("Pedal point", "Hold the dominant in the bass before the last chord."),
-    "organ_pedals": ("Bass for organ pedals", "Keep the new bass between the C and the D of a pedalboard."),
+    "organ_pedals": ("Bass for organ pedals", "Write the new bass for feet: on a pedalboard, simpler, and with rests."),
+}
+PEDALS = {"As the plan likes": None, "On the dominant": True, "None": False}
+MELODIES = {
+    "countersubject": "A line that goes with the subject, as it sounds against it. Start with a rest, such as r:2.",
+    "second_subject": "It gets an exposition of its own, and is then combined with the first.",
 }
 
 
@@ -45,6 +50,7 @@ def writing_controls(plan: Plan | None) -> None:
     _length_control(plan)
     for name, (label, text) in ENDING.items():
         widgets.control(st.toggle, label, value=getattr(state.choices(), name), apply=partial(_end, name), help=text)
+    _pedal_control()
     with st.expander("Sliders"):
         controls.sliders([*controls.MAIN_SLIDERS, *controls.OTHER_SLIDERS, "polish"], explained=False)
         controls.seed()
@@ -57,7 +63,31 @@ def _subject_controls() -> None:
     piece.text_box("Subject", height=130)
     piece.another_button("Another subject")
     piece.uploader("Or a file with the subject", "new-fugue", _on_subject_of)
+    _more_melodies()
     widgets.control(st.select_slider, "Voices", (2, 3, 4), value=state.choices().voices, apply=apply)
+
+
+def _more_melodies() -> None:
+    """What cannot be read or used is kept, and the page says why."""
+
+    def apply(name: str, text: str) -> None:
+        state.do("Typing", replanned().choosing(**{name: text}))
+
+    choices = state.choices()
+    with st.expander("More themes", expanded=bool(choices.countersubject or choices.second_subject)):
+        for name, text in MELODIES.items():
+            looks = {"help": text, "max_chars": piece.MAX_TYPED, "height": 70}
+            label = name.replace("_", " ").capitalize()
+            widgets.control(st.text_area, label, value=getattr(choices, name), apply=partial(apply, name), **looks)
+
+
+def _pedal_control() -> None:
+    def apply(label: str) -> None:
+        attempt(controls.told("Pedal point", label), state.project().afresh().choosing(pedal_point=PEDALS[label]))
+
+    chosen = next(label for label, wish in PEDALS.items() if wish is state.choices().pedal_point)
+    text = "A note held in the bass at the end. Left to itself, the plan sometimes holds the tonic, as Bach does."
+    widgets.control(st.selectbox, "Pedal point", PEDALS, value=chosen, apply=apply, help=text)
 
 
 def _break_control() -> None:
@@ -72,12 +102,15 @@ def _break_control() -> None:
 
 
 def _length_control(plan: Plan | None) -> None:
-    """An edited plan keeps its entries, and its ending moves."""
+    """An edited plan keeps its entries."""
 
     def apply(bars: int) -> None:
         project, what = state.project().afresh(), controls.told("New bars", bars)
         if plan and project.plan_is_edited:
-            attempt(what, replace(project, plan=replace(plan, bars=bars).to_json()))
+            attempt(
+                what,
+                replace(project, plan=resized(plan, Task.of(project).piece, bars, project.settings.seed).to_json()),
+            )
         else:
             attempt(what, project.choosing(fugue_bars=bars))
 

@@ -13,6 +13,7 @@ from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion
 from fugue.compose.fugue.writing import write
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
+from fugue.formats.typed import parse_melody
 from fugue.project import Project, Work
 from fugue.score import Note, Score
 from fugue.ui import memory, state, takes
@@ -31,6 +32,7 @@ class Task:
     bars: int | None
     ending: Ending
     stored: str  # The project's own plan, if it has one.
+    typed: tuple[str, str] = ("", "")  # A new fugue's countersubject and second subject.
 
     @classmethod
     def of(cls, project: Project) -> Task:
@@ -38,7 +40,8 @@ class Task:
         ending = Ending(*(getattr(choices, name) for name in Ending._fields))
         common = project.settings.seed, choices.fugue_bars, ending, project.plan
         if project.kind == "new-fugue":
-            return cls(blank_page(project.source, choices.voices), project.source, (), *common)
+            typed = choices.countersubject, choices.second_subject
+            return cls(blank_page(project.source, choices.voices), project.source, (), *common, typed)
         return cls(broken_off(project.source, break_bar(project)), None, project.subjects, *common)
 
     def plan(self) -> Plan:
@@ -58,7 +61,9 @@ class Task:
 
     def _planned(self) -> Plan:
         if self.subject:
-            return plan_fugue(self.subject, len(self.piece.voices), self.seed, bars=self.bars, ending=self.ending)
+            counter, second = map(_melody, ("countersubject", "second subject"), self.typed)
+            options: dict = {"bars": self.bars, "ending": self.ending, "counter": counter, "second": second}
+            return plan_fugue(self.subject, len(self.piece.voices), self.seed, **options)
         return plan_completion(self.piece, self.seed, bars=self.bars, ending=self.ending, subjects=self.corrected)
 
 
@@ -94,6 +99,13 @@ def attempt(what: str, new: Project) -> None:
 def replanned(**changes: object) -> Project:
     """The project with an automatic plan, of the usual length. What was edited goes to the kept takes."""
     return state.project().afresh(plan="", plan_is_edited=False, **changes).choosing(fugue_bars=None)
+
+
+def _melody(name: str, text: str) -> Score | None:
+    try:
+        return parse_melody(text) if text.strip() else None
+    except FugueError as error:
+        raise FugueError(f"in the {name}, {error}") from error
 
 
 @lru_cache(32)
