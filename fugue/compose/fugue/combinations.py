@@ -110,13 +110,14 @@ def registers(plan: Plan, pitches: Sequence[int], voices: Iterable[int]) -> Iter
     lowest, highest = min(pitches), max(pitches)
     for voice in voices:
         (low, high), usual = plan.compass[voice], plan.octaves(pitches, voice)
-        leeway = 0 if plan.is_for_feet(voice) else BEYOND_RANGE
-        too_wide = max(highest - lowest + 11 - (high - low) - 2 * leeway, 0) if leeway else 0
+        above = BEYOND_RANGE * (not plan.is_for_feet(voice))
+        below = BEYOND_RANGE * (voice < plan.voices - 1)  # Beneath its range the bass only growls.
+        too_wide = max(highest - lowest + 11 - (high - low) - above - below, 0) * bool(above)
         for octave in (0, -1, 1):
             shift = 12 * (usual + octave)
-            beyond = max(low - lowest - shift, highest + shift - high, 0)
-            growls = voice == plan.voices - 1 and lowest + shift < low - too_wide
-            if beyond <= leeway + too_wide and not growls:
+            under, over = low - lowest - shift, highest + shift - high
+            if under <= below + too_wide and over <= above + too_wide:
+                beyond = max(under, over, 0)
                 off_centre = max(abs(fmean(pitches) + shift - (low + high) / 2) - BEYOND_RANGE, 0)
                 yield voice, octave, shift, STRAIN * (beyond + off_centre)
 
