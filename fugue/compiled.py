@@ -22,7 +22,6 @@ import numba
 import numpy as np
 from numba.core import caching
 from numba.core.runtime import rtsys
-from numba.np import linalg
 
 from fugue.storage import cache_folder
 
@@ -33,8 +32,6 @@ wide: Any = np.int64
 
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 IMPORT = re.compile(r"^(?:from +(\S+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
-
-linalg.ensure_blas = lambda: None  # SciPy is a requirement. Numba imports it to make sure, which takes 0.3 s.
 
 
 @overload
