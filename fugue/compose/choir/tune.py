@@ -38,8 +38,8 @@ def given_parts(melody: Score, voice: int) -> Score:
     line, count = given_line(melody, voice), sum(map(bool, melody.voices))
     parts, remarks = {voice: line}, melody.remarks
     figures = melody.figures if count > 1 or voice == BASS else ()
-    if figures and voice != BASS:
-        parts[BASS] = melody.voices[given_voice(melody, BASS)]
+    if figures:
+        parts[BASS] = _lowest(parts.get(BASS) or melody.voices[given_voice(melody, BASS)])
     is_its_own = count == 4 or (voice == BASS and (count > 1 or figures))
     if not is_its_own and (octaves := _octaves_to(line, voice)):
         parts[voice] = tuple(note._replace(pitch=note.pitch + 12 * octaves) for note in line)
@@ -47,6 +47,19 @@ def given_parts(melody: Score, voice: int) -> Score:
         remarks += (f"The tune is sung {far} {'higher' if octaves > 0 else 'lower'}, in the {_name(voice)}'s range.",)
     given = replace(melody, names=(), figures=figures, remarks=remarks)
     return given.with_voices([note._replace(new=False) for note in parts.get(part, ())] for part in range(4))
+
+
+def _lowest(notes: tuple[Note, ...]) -> tuple[Note, ...]:
+    """One note at a time, where a singer's part shares the figured one."""
+    line: list[Note] = []
+    for note in notes:
+        if line and note.start < line[-1].end:
+            if note.pitch >= line[-1].pitch:
+                continue
+            last = line.pop()
+            line += [last._replace(length=note.start - last.start)] * (last.start < note.start)
+        line.append(note)
+    return tuple(line)
 
 
 def _name(voice: int) -> str:
