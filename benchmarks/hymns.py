@@ -6,6 +6,8 @@ import re
 import tempfile
 import time
 from collections import Counter
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from common import SHARED, judge, judged
@@ -19,6 +21,7 @@ from fugue.compose.choir.pins import fitting_numerals
 from fugue.compose.harmonise import harmonise, harmonising_task
 from fugue.compose.settings import Settings
 from fugue.formats.spelling import spell
+from fugue.score import Metre
 from fugue.words import sung
 
 HYMNS = sorted((SHARED / "hymns").glob("*.abc"))
@@ -28,6 +31,11 @@ BASSES = sorted((SHARED / "labels" / "figured-bass").glob("*.mxl"))
 def sounding(score, time):
     """From the bass up."""
     return [line[index].pitch for line in score.voices[::-1] if (index := note_at(line, time)) is not None]
+
+
+def judged_parallels(score):
+    """The judge takes only bars of one length."""
+    return judge.parallels(judged(replace(score, metres=(Metre(),), pickup=Fraction(0))))
 
 
 def hymns(every):
@@ -47,7 +55,7 @@ def hymns(every):
                 wrong = {
                     "tunes changed": setting.voices[0] != tune.voices[0],
                     "voices with other words": sum(sung(line) != sung(tune.voices[0]) for line in setting.voices),
-                    "parallels": judge.parallels(judged(setting)),
+                    "parallels": judged_parallels(setting),
                     "errors": sum(fault.severity == "error" for fault in faults),
                     "inverted closes": {(pitch - bass) % 12 for pitch in chord} - {0, 7} not in ({3}, {4}),
                 }
@@ -69,7 +77,7 @@ def figures(every):
         for path in BASSES[::every]:
             source = formats.load(path, repeats=False)
             setting = harmonise(source, voice=BASS, style=style)
-            places, parallels = spell(setting)[BASS], parallels + judge.parallels(judged(setting))
+            places, parallels = spell(setting)[BASS], parallels + judged_parallels(setting)
             for start, stack in source.figures:
                 if (index := note_at(setting.voices[BASS], start)) is not None:
                     classes = {pitch % 12 for pitch in sounding(setting, start)[1:]}
