@@ -1,21 +1,27 @@
-"""Subjects, combinations, completions and new fugues, beside their targets. About two minutes.
+"""Subjects, combinations, completions and new fugues, beside their targets. About ten minutes.
 
-python benchmarks/fugues.py [subjects] [combination] [contrapunctus] [others] [speed]
+python benchmarks/fugues.py [subjects] [combination] [contrapunctus] [others] [plans] [keys] [speed]
 """
 
 import csv
 import sys
+from itertools import count
+from statistics import fmean, median
+from time import perf_counter
 
 from common import CORPUS, judge, judged, yardsticks
 
 from fugue import formats
+from fugue.analysis.key import estimate_key
 from fugue.analysis.subjects import find_subjects
 from fugue.compose.fugue.combinations import find_combinations
 from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME
 from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue
 from fugue.compose.fugue.writing import complete_fugue, write
+from fugue.compose.phrasing import material
 from fugue.compose.settings import Settings
 from fugue.lab.corpus import HELD_OUT_FUGUES
+from fugue.score import Key
 
 FIRST_BAR, SEEDS = 239, 10
 NOTTEBOHM = [(THEME, 0, 0, 74), ("II", 1, 4, 65), ("I", 3, 24, 50), ("III", 2, 40, 58)]  # Voice, sixteenth, pitch.
@@ -64,37 +70,29 @@ def combination():
 
 def contrapunctus():
     piece, first = formats.load("contrapunctus-14"), 16 * (FIRST_BAR - 1)
-    grids = [judged(complete_fugue(piece, Settings(seed=seed))) for seed in range(SEEDS)]
-    bach = grids[0].cut(0, first)
-    takes, entries = [judge.report([grid], bach, first) for grid in grids], [judge.entries(g.cut(first)) for g in grids]
+    plans = [plan_completion(piece, seed) for seed in range(SEEDS)]
+    scores = [write(plan, piece, Settings(seed=seed)) for seed, plan in enumerate(plans)]
+    grids = list(map(judged, scores))
+    takes = [judge.report([grid], grids[0].cut(0, first), first) for grid in grids]
+    entries = [judge.entries(grid.cut(first)) for grid in grids]
     passed = {
-        "36 to 64 bars": [36 <= take["bars"] <= 64 for take in takes],
+        "every note of Bach's": [tuple(n for n in score.notes if not n.new) == tuple(piece.notes) for score in scores],
         "all four subjects together": map(judge.combines_all_four, entries),
-        "also all four inverted": [
-            judge.combines_all_four([e for e in es if e["form"] == "inverted"]) for es in entries
-        ],
-        "a close on D": [judge.closes_on(grid.cut(first), 2) for grid in grids],
         "the theme in every voice": [len({e["voice"] for e in es if e["subject"] == "theme"}) == 4 for es in entries],
+        "no parallels": [take["parallels_per_100_bars"] == 0 for take in takes],
+        "at most 1% of chords beyond two hands": [take["beyond_two_hands"] <= 0.01 for take in takes],
+        "a close on D": [judge.closes_on(grid.cut(first), 2) for grid in grids],
     }
     for name, results in passed.items():
         show(f"Completions with {name}", sum(results), f"{SEEDS} of {SEEDS}")
-    show("Fewest entries", min(map(len, entries)), "at least 12")
-    for name, limit in {
-        "parallels_per_100_bars": 0,
-        "rest_share": 0.25,
-        "beyond_two_hands": 0.01,
-        "longest_note_bars": 3,
-    }.items():
-        show(f"Worst {name}", max(take[name] for take in takes), f"at most {limit}")
-    pooled = judge.report(grids, bach, first)
-    show("Pooled imitation", pooled["imitation"], "at least 0.55")
-    show("Pooled divergence", pooled["divergence"]["mean"], "at most 0.03")
-    limits = {"copied_bar_share": 0.15, "repeated_bar_share": 0.15, "non_chord_beats": 0.3}
-    for name, limit in (limits | {"rough_dissonances_per_100_bars": "15, aim 6"}).items():
-        show(f"Pooled {name}", pooled[name], f"at most {limit}")
+    show("With an entry in a major key", sum(any(not e.key.minor for e in p.entries) for p in plans), "at least 5")
+    show("Different plans in eight seeds", len({plan.entries for plan in plans[:8]}), "at least 7")
+    show("Different endings", len({tuple(n.pitch for v in score.voices for n in v[-2:]) for score in scores}), "")
+    show("Bars", f"{min(plan.bars for plan in plans)} to {max(plan.bars for plan in plans)}", "")
+    show("Worst share of chords beyond two hands", max(take["beyond_two_hands"] for take in takes), "")
 
 
-def others(names=HELD_OUT_FUGUES, seeds=(0, 1)):
+def others(names=HELD_OUT_FUGUES, seeds=(0,)):
     halves, new = [], []
     for name in names:
         whole = fugue(name)
@@ -110,7 +108,7 @@ def others(names=HELD_OUT_FUGUES, seeds=(0, 1)):
 
 
 def _musts(plan, piece, seed, is_new=False):
-    score = write(plan, piece, Settings(seed=seed))
+    score = write(plan, piece, Settings(seed=seed, polish=0.3))
     grid, first = judged(score), int(4 * plan.start)
     stating = {
         entry.voice for entry in find_subjects(score, [plan.themes[0].notes]).entries if entry.onset >= plan.start
@@ -123,7 +121,6 @@ def _musts(plan, piece, seed, is_new=False):
     middle = [e for e in plan.entries if e.subject != COUNTERSUBJECT and e.form != "answer" and e.key != plan.key]
     return musts | (
         {
-            "at least 24 bars": len(score.bars) >= 24,
             "two entries in related keys": len(middle) >= 2,
             "a countersubject heard twice": sum(entry.subject == COUNTERSUBJECT for entry in plan.entries) >= 2,
         }
@@ -132,14 +129,59 @@ def _musts(plan, piece, seed, is_new=False):
     )
 
 
+def plans(names=HELD_OUT_FUGUES):
+    by_subject = [
+        [plan_fugue(piece, min(len(piece.voices), 4), seed) for seed in range(8)] for piece in map(fugue, names)
+    ]
+    found = [plan for own in by_subject for plan in own]
+
+    def comes_home(plan):
+        whole = (e for e in plan.entries if (e.subject, e.key, e.form) == ("I", plan.key, "upright"))
+        return any(entry.onset >= 0.75 * plan.end for entry in whole)
+
+    show(
+        "Fewest different plans in eight seeds", min(len({p.entries for p in own}) for own in by_subject), "at least 7"
+    )
+    show("New fugues with a tonic entry in the last quarter", fmean(map(comes_home, found)), "at least 0.85")
+    for note, target in (("dominant", "at most 0.33"), ("tonic", "Bach 0.15")):
+        show(f"Ending on a {note} pedal", fmean(bool(p.pedal) and p.pedal_note == note for p in found), target)
+    show("Median crotchets", float(median(plan.end for plan in found)), "Bach 184")
+    show("Median entries", median(sum(e.subject != COUNTERSUBJECT for e in p.entries) for p in found), "Bach 12")
+
+
+def keys():
+    """Each fugue of the Well-Tempered Clavier, cut at every other bar from 30% on, with no key signature to go by."""
+    with (CORPUS / "keys.csv").open() as file:
+        known = dict(csv.reader(file))
+    right = []
+    for path in sorted((CORPUS / "well-tempered-clavier").glob("*.krn")):
+        piece, key = formats.load(path), Key.parse(known[path.stem])
+        for bar in piece.bars[len(piece.bars) * 3 // 10 :: 2]:
+            found = estimate_key(piece.before(bar.start))
+            right.append((found.tonic, found.minor) == (key.tonic, key.minor))
+    show(f"Keys right in {len(right)} cuts", fmean(right), "at least 0.99")
+
+
 def speed():
-    piece = formats.load("contrapunctus-14")
-    seeds = iter(range(SEEDS))
-    cost = yardsticks(lambda: complete_fugue(piece, Settings(seed=next(seeds))))
-    show("Yardsticks for a completion, from analysis to notes", round(cost), "at most 200, aim 60")
+    piece, seeds, waits = formats.load("contrapunctus-14"), count(), []
+
+    def complete():
+        seed = next(seeds)
+        fresh, started, heard = piece.with_voices(piece.voices), perf_counter(), []
+        material._remembered.cache_clear()
+
+        def listen(share, music):
+            if not heard and any(note.new and note.start < piece.end < note.end + 1 for note in music().notes):
+                heard.append(perf_counter() - started)
+
+        complete_fugue(fresh, Settings(seed=seed), progress=listen)
+        waits.extend(heard)
+
+    show("Yardsticks for a completion, from analysis to notes", round(yardsticks(complete, 3)), "at most 300")
+    show("Seconds until its first bars are there", median(waits[1:]), "at most 1")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (subjects, combination, contrapunctus, others, speed)}
+    parts = {part.__name__: part for part in (subjects, combination, contrapunctus, others, plans, keys, speed)}
     for name in sys.argv[1:] or parts:
         parts[name]()

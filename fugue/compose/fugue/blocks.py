@@ -22,7 +22,7 @@ from fugue.compose.phrasing.odds import SHORT_LINK, pick
 from fugue.errors import FugueError
 from fugue.score import Key
 
-SHORTLIST = 100
+SHORTLIST = 40
 
 
 class Block(NamedTuple):
@@ -163,9 +163,9 @@ class Builder:
 
     def _allowance(self, combination: Combination) -> float:
         """For the pulses that its pairs of entries share."""
-        pairs = combinations(map(self.plan.span, combination.entries), 2)
-        shared = sum(max(min(a.end, b.end) - max(a.start, b.start), Fraction(0)) for a, b in pairs)
-        return float(CLEAN * tables().limits[0] * (shared / self.plan.pulse))
+        pairs = combinations([tuple(map(float, self.plan.span(entry))) for entry in combination.entries], 2)
+        shared = sum(max(min(a[1], b[1]) - max(a[0], b[0]), 0) for a, b in pairs)
+        return CLEAN * float(tables().limits[0]) * shared / float(self.plan.pulse)
 
     def _is_clean(self, combination: Combination) -> bool:
         """An entry in another key is none the less clean for that."""

@@ -30,17 +30,28 @@ class Stretches:
         self.bar, self.pulse = plan.steps(plan.metre.bar), plan.steps(plan.pulse)
         self.episodes = Episodes(Room(plan, outline.onto(canvas)), outline, customs)
         self.all = self._divided(outline)
+        # The first new bars of a completion are settled soon, so that they can be heard while the rest is written.
+        self.first_stop = plan.steps(customs.piece.score.end) + 3 * self.bar // 2 if customs.piece else 0
 
     def extensions(self, outline: Outline, tries: int) -> list[Outline]:
         """Rivals with the next stretch."""
-        start, end, stop, is_entry = next(each for each in self.all if each.stop > outline.stop)
+        stretch = next(each for each in self.all if each.stop > outline.stop)
+        if stretch is self.all[0] and not stretch.is_entry and 0 < self.first_stop < stretch.stop - self.bar:
+            if outline.stop == self.first_stop:  # The rest of it follows the treatment that won.
+                return [outline.extended(stretch.stop)] * tries
+            return [each.extended(self.first_stop) for each in self._rivals(outline, stretch, tries, tries)]
+        return self._rivals(outline, stretch, tries, 1 + (tries - 1) * EPISODE_TRIES)
+
+    def _rivals(self, outline: Outline, stretch: Stretch, tries: int, count: int) -> list[Outline]:
+        """So many `tries` at an entry, or a `count` of treatments of an episode."""
+        start, end, stop, is_entry = stretch
         if is_entry:
             entries = [each for each in outline.entries if start <= each.start < end]
             company = self.episodes.company(entries[0], tries) if len(entries) == 1 else [[]] * tries
             rivals = [outline.extended(stop, restatements=each) for each in company]
         else:
             is_climax = self._last_entry(outline) <= start < self._last_cadence()
-            treatments = self.episodes.treatments(outline, start, end, 1 + (tries - 1) * EPISODE_TRIES, is_climax)
+            treatments = self.episodes.treatments(outline, start, end, count, is_climax)
             rivals = [outline.extended(stop, restatements=each.restatements, lines=each.lines) for each in treatments]
         for cadence in (each for each in outline.cadences if outline.stop < each.step <= stop):
             suspends, dominant = bool(self.rng.integers(2)), self._dominant(cadence.step)
