@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -146,14 +146,16 @@ class Builder:
         link: Fraction,
         partners: Sequence[int],
     ) -> list[PlannedEntry]:
-        """An entry as soon as it fits, once the last one and the link are over; and a partner's countersubject."""
+        """An entry as soon as it fits well, once the last one and the link are over; and a partner's countersubject."""
         plan, theme = self.plan, self.plan.theme(subject)
         onset = plan.start + theme.notes[0].start % plan.stride
         if last := next((each for each in reversed(entries) if each.subject == subject), None):
             lingers = max(plan.notes(last)[-1].length - plan.metre.bar, Fraction(0))
             onset = last.onset - (-(span(theme) + lingers) // plan.stride) * plan.stride + link
-        tries = (options(plan, subject, [onset + n * plan.stride], [key], [form], [voice]) for n in range(9))
-        found = next(filter(None, (fitting(plan, each, entries) for each in tries)), [])
+        delay = plan.metre.bar if self.customs.is_broad else plan.stride
+        tries = (options(plan, subject, [onset + n * delay], [key], [form], [voice]) for n in range(9))
+        first, *later = [*islice(filter(None, (fitting(plan, each, entries) for each in tries)), 2)] or [[]]
+        found = later[0] if later and later[0][0].cost + UNUSUAL < first[0].cost else first
         pairs = [
             (each.cost + counter.cost, [each.entry, counter.entry])
             for each in found
@@ -193,7 +195,7 @@ class Builder:
         own = sum((a.subject, b.subject, b.onset - a.onset) in self.heard for a, b in pairs)
         voicing = {entry[:2] for entry in entries}
         worn = sum(self.stated[each] for each in voicing) + len(entries) ** 2 * (voicing in self.voicings)
-        return worn + float((entries[-1].onset - entries[0].onset) / self.plan.metre.bar) - own
+        return worn + float((entries[-1].onset - entries[0].onset) / self.plan.metre.bar) - 2 * own
 
     def _draw(self, costs: Sequence[float]) -> int:
         return int(np.argmin(costs - self.rng.gumbel(scale=CHANCE, size=len(costs))))

@@ -14,7 +14,7 @@ from fugue.compose.fugue.friction import FORBIDDEN, Strand, friction, strands_of
 from fugue.compose.fugue.plan import Plan, PlannedEntry
 from fugue.compose.fugue.texture import texture_costs
 from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
-from fugue.compose.fugue.tuning import BEYOND_RANGE, STRAIN, UNUSUAL
+from fugue.compose.fugue.tuning import BEYOND_RANGE, LIFT, STRAIN, UNUSUAL
 from fugue.score import Key
 
 BEAM = 400
@@ -118,7 +118,7 @@ def registers(plan: Plan, pitches: Sequence[int], voices: Iterable[int]) -> Iter
             under, over = low - lowest - shift, highest + shift - high
             if under <= below + too_wide and over <= above + too_wide:
                 beyond = max(under, over, 0)
-                off_centre = max(abs(fmean(pitches) + shift - (low + high) / 2) - BEYOND_RANGE, 0)
+                off_centre = max(abs(fmean(pitches) + shift - (low + high) / 2 - LIFT * (voice > 0)) - BEYOND_RANGE, 0)
                 yield voice, octave, shift, STRAIN * (beyond + off_centre)
 
 

@@ -26,16 +26,14 @@ class Link(NamedTuple):
 
 
 class Layout:
-    """For a plan whose first block may start at `opening`. A `grand` one never has the plain ending."""
+    """For a plan whose first block may start at `opening`. A `grand` one is interrupted where another ends plainly."""
 
     def __init__(self, builder: Builder, opening: Fraction, grand: bool = False) -> None:
         self.builder, self.plan, self.customs = builder, builder.plan, builder.customs
         self.opening = -((self.plan.start - opening) // self.plan.stride)
         self.bar = int(self.plan.metre.bar / self.plan.stride)
         self.approach = max(self.customs.strides(SHORT_LINK + 4), 2)  # Enough to reach a key, or a cadence.
-        self.ending = pick(
-            list(ENDINGS), [odds * bool(name or not grand) for name, odds in ENDINGS.items()], builder.rng
-        )
+        self.ending = pick(list(ENDINGS), list(ENDINGS.values()), builder.rng) or "interrupted" * grand
         self.plan = replace(self.plan, own_pedal=self.ending if self.ending in ("tonic", "dominant") else "")
         self.links: dict[Block, Link] = {}
         singers = range(1 if grand else self.plan.voices - 1)

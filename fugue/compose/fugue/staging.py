@@ -61,6 +61,7 @@ def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = 
     _set_pace(canvas, plan, customs)
     if plan.ending.organ_pedals:
         canvas.attack[np.arange(len(canvas.grid)) % plan.steps(plan.footstep) != 0, -1] = MUST_HOLD
+    _fill_cadences(canvas, plan)
     _hold_last_chord(canvas, plan)
     return replace(canvas, ranges=plan.compass, style="fugue", closes=True)
 
@@ -147,12 +148,19 @@ def _set_pace(canvas: Canvas, plan: Plan, customs: Customs) -> None:
     canvas.density[:] = (paces + with_given) / 2 / pace_of(grid)
 
 
+def _fill_cadences(canvas: Canvas, plan: Plan) -> None:
+    """In four voices a cadence arrives on a chord with its third, and the last chord has its fifth too."""
+    canvas.required = np.zeros(len(canvas.grid), np.int16)
+    if plan.voices > 3:
+        for arrival, key, _ in plan.cadences:
+            canvas.required[canvas.at(arrival)] = 1 << (key.tonic + 4 - key.minor) % OCTAVE
+        canvas.required[canvas.at(plan.last_chord)] = 1 << (plan.key.tonic + 7) % OCTAVE
+
+
 def _hold_last_chord(canvas: Canvas, plan: Plan) -> None:
     last, third = canvas.at(plan.last_chord), 3 + (plan.ending.major_third or not plan.key.minor)
     canvas.allowed[last:] = only((plan.key.tonic + degree) % 12 for degree in (0, third, 7))
     canvas.allowed[last:, -1], canvas.attack[last + 1 :], canvas.repose[last:] = only([plan.key.tonic]), MUST_HOLD, True
-    canvas.required = np.zeros(len(canvas.grid), np.int16)
-    canvas.required[last] = (plan.voices > 3) << (plan.key.tonic + 7) % OCTAVE
 
 
 def _tempos(plan: Plan, piece: Score) -> tuple[Tempo, ...]:

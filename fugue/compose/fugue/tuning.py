@@ -10,6 +10,8 @@ CHANCE = 1.0
 UNUSUAL = 1.0
 # For each semitone beyond a voice's range or far from its middle, and the most semitones that it may go beyond.
 STRAIN, BEYOND_RANGE = 0.4, 3
+# The lower voices would rather have an entry so many semitones above their middle, since low lines are muddy.
+LIFT = 2
 # Strettos and inversions are left out if they cost more than this share of the friction that Bach allows himself.
 CLEAN = 0.3
 # The share of plans that end with an interrupted cadence, a tonic pedal and a dominant pedal. Of Bach's 47, 15% have

@@ -25,6 +25,7 @@ from fugue.models import registry
 from fugue.score import Score
 
 DEFAULTS = Settings()
+CRITIC = "whole fugue"  # Among so many given notes, the search errs otherwise than in a continuation.
 
 
 class Take(NamedTuple):
@@ -82,7 +83,7 @@ def take(
 
 class _Fugue(Drafter):
     def __init__(self, stretches: Stretches, settings: Settings, progress: Progress | None) -> None:
-        super().__init__(stretches.canvas, settings, progress)
+        super().__init__(stretches.canvas, settings, progress, CRITIC)
         self.stretches = stretches
 
     def write(self, outline: Outline) -> tuple[Score, float]:

@@ -61,7 +61,7 @@ def carry_out() -> None:
 
 
 def _row(place: int, candidate: Candidate, task: Task, plan: Plan) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{place}.** {plain(str(candidate))}", width="stretch")
         widgets.button(f"Hear seed {candidate.seed}", partial(_hear, candidate), PLACE, icon=":material/play_arrow:")
         with st.popover("Borrow a section"):
