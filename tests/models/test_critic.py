@@ -26,8 +26,10 @@ def test_a_round_of_training_prefers_bach_to_the_music_that_it_was_shown():
     weights, difference = correction([formats.load("contrapunctus-1")], False, Settings("dummy"), 4)
     piece = formats.load("contrapunctus-14")
     dummy = continue_piece(piece, Settings("dummy"))
-    assert difference > 0.2 and weights[events(piece, 208 * 16)].sum() > 0 > weights[events(dummy, 238 * 16)].sum()
+    assert difference > 0.2
+    assert weights[events(piece, 208 * 16)].mean() > 2 * abs(weights[events(dummy, 238 * 16)].mean())
 
 
 def test_every_style_has_its_critic():
     assert all(load_critics()[style + search].any() for style in ("fugue", "chorale") for search in ("", " quick"))
+    assert (load_critics()["whole fugue"] != load_critics()["fugue"]).any()

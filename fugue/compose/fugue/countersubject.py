@@ -106,14 +106,16 @@ def _duet(plan: Plan, upper: list[Note], lower: list[Note], end: Fraction, motio
 
 def _complement(grid: Grid, motion: float, ties: int, rng: np.random.Generator) -> np.ndarray:
     """Attacks for the upper voice: it walks where the lower one runs, runs often enough to keep up the motion where
-    that one waits, and is tied over so many of its strong notes."""
+    that one waits, and is tied over so many of its strong notes. With ties it runs no more than it must."""
     pulse, struck, steps = int(grid.pulse[-1]), grid.onset[:, 1], np.arange(len(grid))
     quickest = running_value(pulse, motion / 2 / pulse)
     is_fine = (steps % quickest == 0) & (steps % (2 * quickest if pulse % (2 * quickest) == 0 else pulse) != 0)
     waits = np.add.reduceat(struck & is_fine, steps[::pulse]) == 0
     share = (motion - 1) / max(pulse // quickest - 1, 1)
     runs = (waits & (rng.random(len(waits)) < share))[steps // pulse]
-    attack = np.select([is_fine & runs, is_fine & ~waits[steps // pulse]], [MUST_STRIKE, MUST_HOLD], EITHER)
+    attack = np.select(
+        [is_fine & runs, is_fine & (~waits[steps // pulse] | (ties > 0))], [MUST_STRIKE, MUST_HOLD], EITHER
+    )
     strong = np.flatnonzero(struck & (grid.stress >= HALF_BAR))[1:-1]
     attack[rng.permutation(strong)[:ties]] = MUST_HOLD
     return attack
@@ -168,4 +170,4 @@ def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
     monotony = max(np.unique([note.length for note in line], return_counts=True)[1]) / len(line) * pulses
     leaps = np.abs(np.diff(pitches))
     awkward = ((leaps == 6) | (leaps > 7) & (leaps != OCTAVE)).sum() + max(np.ptp(pitches) - OCTAVE, 0)
-    return rubs + 4 * tables().limits[0] * missed + UNUSUAL * (2 * together + monotony + 2 * awkward)
+    return rubs + 4 * tables().limits[0] * missed + 2 * UNUSUAL * (together + monotony + awkward)

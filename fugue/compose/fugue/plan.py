@@ -44,7 +44,7 @@ class PlannedEntry(NamedTuple):
 class Section(NamedTuple):
     name: str
     start: Fraction
-    exposition: bool = False  # Whether each voice waits in silence for its entry.
+    exposition: bool = False  # Whether each voice rests before its entry.
 
 
 class Cadence(NamedTuple):

@@ -82,9 +82,11 @@ def _resting(
     section = next((each for each in plan.sections[::-1] if plan.steps(each.start) <= start), None)
     voices = [voice for voice in np.flatnonzero(able).tolist() if voice != bass or not closes]
     count, fewest = customs.absent("entry" if is_entry else "episode"), 3 if closes or plan.voices > 3 else 2
-    if section and section.exposition and is_entry:  # A voice that has only kept company makes way for its entry.
-        heard = {each.voice for each in outline.entries if plan.steps(section.start) <= each.start < stop}
-        voices, count, fewest = [voice for voice in voices if voice in coming[:1] and voice not in heard], 1, 2
+    exposed = {each.voice for each in outline.entries if section and plan.steps(section.start) <= each.start < stop}
+    if section and section.exposition and len(exposed) < plan.voices:  # The next voice makes way for its entry.
+        voices, count, fewest = [voice for voice in voices if voice in coming[:1]], 1, 2
+    elif section and section.exposition and is_entry:
+        count = 0
     elif len(coming) < 1 + is_entry or any(pedal.start <= stop for pedal in outline.pedals):
         count = 0
     rests_feet = plan.ending.organ_pedals and bass in voices

@@ -57,7 +57,7 @@ def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = 
         canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
     for entry in plan.entries:
         canvas.free[canvas.at(entry.onset) : canvas.at(plan.span(entry).end), entry.voice] = False
-    _wait_in_expositions(canvas, plan)
+    _wait_for_entries(canvas, plan)
     _set_pace(canvas, plan, customs)
     if plan.ending.organ_pedals:
         canvas.attack[np.arange(len(canvas.grid)) % plan.steps(plan.footstep) != 0, -1] = MUST_HOLD
@@ -127,12 +127,11 @@ def _pedal(plan: Plan) -> list[Note]:
     return [Note(start, end - start, low + (plan.key.tonic + 7 * (not _holds_tonic(plan)) - low) % 12, new=True)]
 
 
-def _wait_in_expositions(canvas: Canvas, plan: Plan) -> None:
-    for section in (section for section in plan.sections if section.exposition):
-        start = section.start + plan.stride * any(cadence.arrival == section.start for cadence in plan.cadences)
-        for voice in range(plan.voices):
-            onsets = [each.onset for each in plan.entries if each.voice == voice and each.onset >= section.start]
-            canvas.free[canvas.at(start) : canvas.at(min(onsets, default=start)), voice] = False
+def _wait_for_entries(canvas: Canvas, plan: Plan) -> None:
+    """At the opening of a new fugue. In a later exposition a voice rests only before its own entry."""
+    for voice in range(plan.voices * (not plan.start)):
+        first = min((each.onset for each in plan.entries if each.voice == voice), default=Fraction(0))
+        canvas.free[: canvas.at(first), voice] = False
 
 
 def _set_pace(canvas: Canvas, plan: Plan, customs: Customs) -> None:
