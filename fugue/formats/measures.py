@@ -93,7 +93,7 @@ def _metres(
             odd_bars += [(time, measure.length)] * (measure.length > bar)
             filled = (filled + measure.length) % bar
         time += measure.length
-    return tuple(metres), odd_bars
+    return tuple(metres), odd_bars if len(measures) > 1 else []  # Without barlines, no bar is wrong.
 
 
 def _named(odd_bars: list[tuple[Fraction, Fraction]], score: Score) -> list[str]:

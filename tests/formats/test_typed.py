@@ -118,3 +118,7 @@ def test_any_text_gives_notes_or_a_message(header, parts):
 @pytest.mark.parametrize("name", ["C4", "F#4", "Bb2", "Cb5", "B#3"])
 def test_a_name_comes_back_as_typed(name):
     assert pitch_name(parse_melody(name), 0, 0) == name and parse_pitch(name)[0] == pitches(name)[0]
+
+
+def test_notes_without_barlines_get_no_remark():
+    assert not parse_melody("D minor D4:2 A4:2 F4:2 D4:2 C#4:2").remarks

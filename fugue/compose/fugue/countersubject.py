@@ -168,6 +168,7 @@ def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
     starts, own = ({note.start for note in notes} for notes in (theme.notes, line))
     together = len(starts & own) / len(starts | own) * pulses
     monotony = max(np.unique([note.length for note in line], return_counts=True)[1]) / len(line) * pulses
+    idle = sum(max(float(note.length / plan.pulse) - 2, 0) for note in line)
     leaps = np.abs(np.diff(pitches))
     awkward = ((leaps == 6) | (leaps > 7) & (leaps != OCTAVE)).sum() + max(np.ptp(pitches) - OCTAVE, 0)
-    return rubs + 4 * tables().limits[0] * missed + 2 * UNUSUAL * (together + monotony + awkward)
+    return rubs + 4 * tables().limits[0] * missed + 2 * UNUSUAL * (together + monotony + awkward + idle)

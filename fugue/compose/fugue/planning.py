@@ -62,7 +62,7 @@ def plan_completion(
     )
     if is_bachs:
         plan = replace(plan, themes=(*themes, theme := contrapunctus.main_theme(plan)))
-        company = countersubject.written_for(plan, theme, customs.motion, seed, DRAFTS // 3)
+        company = countersubject.written_for(plan, theme, customs.motion, seed, DRAFTS // 4)
     else:
         company = countersubject.found_in(score, analysis, plan)
     builder = Builder(replace(plan, themes=plan.themes + company), customs, _combined(analysis))

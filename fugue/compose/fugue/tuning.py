@@ -23,7 +23,7 @@ CLIMAX = 1.15
 SLOWEST = 0.65
 # For an episode, how many plans are tried where a continuation tries one.
 EPISODE_TRIES = 2
-# Lines that are written for the choice of a countersubject. A completion, which must begin at once, has a third.
-DRAFTS = 18
+# Lines that are written for the choice of a countersubject. A completion, which must begin at once, has a quarter.
+DRAFTS = 16
 # What a pulse of each pitch class costs in each key: so much for each nat by which it is rarer than one in 24.
 STRAYS = 1.5 * (np.log(1 / 24) - PROFILES).clip(0)
