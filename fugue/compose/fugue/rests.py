@@ -82,12 +82,11 @@ def _resting(
     section = next((each for each in plan.sections[::-1] if plan.steps(each.start) <= start), None)
     voices = [voice for voice in np.flatnonzero(able).tolist() if voice != bass or not closes]
     count, fewest = customs.absent("entry" if is_entry else "episode"), 3 if closes or plan.voices > 3 else 2
+    is_close = len(coming) < 1 + is_entry or any(pedal.start <= stop for pedal in outline.pedals)
     exposed = {each.voice for each in outline.entries if section and plan.steps(section.start) <= each.start < stop}
     if section and section.exposition and len(exposed) < plan.voices:  # The next voice makes way for its entry.
         voices, count, fewest = [voice for voice in voices if voice in coming[:1]], 1, 2
-    elif section and section.exposition and is_entry:
-        count = 0
-    elif len(coming) < 1 + is_entry or any(pedal.start <= stop for pedal in outline.pedals):
+    elif (section and section.exposition and is_entry) or is_close:
         count = 0
     rests_feet = plan.ending.organ_pedals and bass in voices
     count = min(max(count, rests_feet and not is_entry), room - fewest)
