@@ -17,7 +17,7 @@ from fugue.compose.choir.descant import descant_canvas
 from fugue.compose.choir.options import BASS, STYLES, Pin, RefusedPinError, Style
 from fugue.compose.choir.pins import read_pins
 from fugue.compose.choir.plain import PlainHymn
-from fugue.compose.choir.singing import as_sung
+from fugue.compose.choir.singing import as_sung, spelled
 from fugue.compose.choir.tune import given_parts, heard_key, with_last_verse
 from fugue.compose.choir.underlay import with_last_stanza
 from fugue.compose.sampler import fill
@@ -97,7 +97,7 @@ def harmonise(
         grid = _chorale(task, settings, best, kept, progress)
     setting = replace(task.finish(grid), remarks=(*task.given.remarks, *_unmet(task, grid)))
     setting = replace(setting, remarks=(*setting.remarks, *_forced_errors(task, setting))) if pins else setting
-    return _with_descant(setting, task, settings) if descant else setting
+    return spelled(_with_descant(setting, task, settings) if descant else setting)
 
 
 def harmonising_task(

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fugue.analysis.texture import Texture
 from fugue.compose.canvas import with_fermatas
 from fugue.grid import REST, Grid
 from fugue.score import Note, Score
@@ -32,6 +33,15 @@ def as_sung(setting: Score, voice: int) -> Score:
     change = worded if words else restruck
     setting = setting.with_voices(change(notes) if notes and notes[0].new else notes for notes in setting.voices)
     return with_fermatas(setting, {note.end for note in line if note.fermata})
+
+
+def spelled(setting: Score) -> Score:
+    """New notes are spelt as their chords have them, and so as they were checked."""
+    voices = [list(notes) for notes in setting.voices]
+    for tone in (tone for line in Texture.of(setting).lines for tone in line):
+        if (note := voices[tone.voice][tone.index]).new and abs(alter := (tone.place + 1) // 7) < 2:
+            voices[tone.voice][tone.index] = note._replace(alter=alter)
+    return setting.with_voices(voices)
 
 
 def _joined(notes: Sequence[Note]) -> list[Note]:
