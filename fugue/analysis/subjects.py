@@ -162,6 +162,9 @@ def _subject_at(row: int, score: Score, lines: Lines) -> Lines | None:
         return None
     delay = later[answers].min()
     statements = errors[alive[:, max(head, np.searchsorted(elapsed, 0.6 * delay) - 1)] & (later != 0)]
+    if not len(statements) and len(line) > TELLING_NOTES:  # A long codetta may part the subject from its answer.
+        telling = answers & alive[:, TELLING_NOTES - 1]
+        statements, delay = errors[telling & (len(set(lines.voice[rows[telling, 0]])) > 1)], elapsed[TELLING_NOTES - 1]
     merit = _agreement(statements) * _finality(line, score) * np.minimum(elapsed / delay, 1)
     merit[: FEWEST_NOTES - 1] = merit[elapsed > delay + 1.5 * bar] = 0
     last = int(merit.argmax())

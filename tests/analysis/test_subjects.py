@@ -97,3 +97,8 @@ def test_the_search_ends_at_once_when_its_caller_is_gone():
     with pytest.raises(InterruptedError), checked_by(gone):
         find_subjects(piece)
     assert find_subjects(piece).entries
+
+
+def test_a_subject_is_found_though_its_answers_come_long_after(shared):
+    (subject,) = find_subjects(formats.load(shared / "reference" / "bwv733.mid")).subjects
+    assert [note.pitch for note in subject.notes] == [57, 60, 57, 57, 58, 57, 55, 53]
