@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fugue.analysis.hands import beyond_two_hands
 from fugue.compose.canvas import Canvas
 from fugue.compose.fugue.friction import FORBIDDEN, Strand, cells_of, friction
 from fugue.compose.fugue.plan import Plan
@@ -54,7 +55,16 @@ class Room:
                     self._strand(Statement("", voice, first + starts, first + starts + lengths, pitches, line.keys))
                 )
         is_singable = np.abs(np.diff(own.pitches)).max(initial=0) <= OCTAVE
-        return bool(is_singable and (friction([self._strand(own)], strands, self.plan) < FORBIDDEN).all())
+        is_playable = is_singable and not self._is_out_of_reach([line, *others])
+        return bool(is_playable and (friction([self._strand(own)], strands, self.plan) < FORBIDDEN).all())
+
+    def _is_out_of_reach(self, lines: Sequence[Statement]) -> bool:
+        """Whether two hands cannot take the first of them together with the others and the given notes."""
+        pitch = self.canvas.grid.pitch.copy()
+        for line in lines:
+            for start, stop, note in zip(line.starts, line.stops, line.pitches, strict=True):
+                pitch[start:stop, line.voice] = note
+        return bool(beyond_two_hands(pitch[lines[0].start : lines[0].stops[-1]]).any())
 
     def _joined(self, line: Statement) -> Statement:
         """With a step of each given note that it touches."""
