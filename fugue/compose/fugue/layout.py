@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from fugue.analysis.cadences import Kind
 from fugue.compose.fugue.blocks import Block, Builder
 from fugue.compose.fugue.checks import spoils
 from fugue.compose.fugue.countersubject import owner
-from fugue.compose.fugue.plan import MOST_BARS, Cadence, Plan, PlannedEntry, Section
+from fugue.compose.fugue.plan import MOST_BARS, Cadence, PedalNote, Plan, PlannedEntry, Section
 from fugue.compose.fugue.tuning import ENDINGS
 from fugue.compose.phrasing.odds import SHORT_LINK, pick
 from fugue.errors import FugueError
@@ -34,7 +34,9 @@ class Layout:
         self.bar = int(self.plan.metre.bar / self.plan.stride)
         self.approach = max(self.customs.strides(SHORT_LINK + 4), 2)  # Enough to reach a key, or a cadence.
         self.ending = pick(list(ENDINGS), list(ENDINGS.values()), builder.rng) or "interrupted" * grand
-        self.plan = replace(self.plan, own_pedal=self.ending if self.ending in ("tonic", "dominant") else "")
+        self.plan = replace(
+            self.plan, own_pedal=next((note for note in get_args(PedalNote) if note == self.ending), "")
+        )
         self.links: dict[Block, Link] = {}
         singers = range(1 if grand else self.plan.voices - 1)
         self.last_word = builder.over_pedal(owner(self.plan), singers) if self.plan.pedal_note == "tonic" else None
