@@ -43,13 +43,18 @@ def continuation_canvas(score: Score, *, bars: int = 30, from_bar: int | None = 
     while cadence and last.start - max(last.metre.bar / 2, last.metre.beat) < given.end:  # For the dominant.
         last = given.bar(last.number + 1)
     canvas = Canvas.of(given, first.start, last.end)
-    for voice, notes in enumerate(given.voices):  # A rest before a given note is given too.
-        canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
+    keep_rests(canvas, given)
     if cadence:
         from fugue.compose.cadence import add_cadence
 
         add_cadence(canvas, last.start, score.key)
     return canvas
+
+
+def keep_rests(canvas: Canvas, piece: Score) -> None:
+    """A rest before one of the piece's notes is given too."""
+    for voice, notes in enumerate(piece.voices):
+        canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
 
 
 def first_new_bar(score: Score, from_bar: int | None = None) -> Bar:

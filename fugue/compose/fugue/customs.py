@@ -26,10 +26,7 @@ LONGEST_FUGUE = 224  # Pulses, unless more bars are asked for.
 
 def material_of(piece: Score) -> Material | None:
     """None for the empty page of a new fugue."""
-    if not piece.bars:
-        return None
-    canvas = continuation_canvas(piece, bars=1)
-    return Material.of(canvas.score, canvas.grid[: int(canvas.free.any(axis=1).argmax())])
+    return Material.before(continuation_canvas(piece, bars=1)) if piece.bars else None
 
 
 @lru_cache(maxsize=4)

@@ -26,7 +26,6 @@ ATTEMPTS = 60  # At drawing treatments that fit.
 class Treatment(NamedTuple):
     restatements: list[Restatement]
     lines: list[Statement]
-    stop: int
 
 
 class Episodes:
@@ -54,7 +53,7 @@ class Episodes:
         for index in self.rng.permutation(len(kinds)) if is_free else range(len(kinds)):
             if found := list(islice(kinds[index], count)):
                 return [found[n % len(found)] for n in range(count)]
-        return [Treatment([], [], stop)] * count
+        return [Treatment([], [])] * count
 
     def company(self, entry: Statement, count: int) -> list[list[Restatement]]:
         """As often as with Bach, the voices round an entry say again what they said round an earlier one."""
@@ -107,11 +106,9 @@ class Episodes:
         statements = min(pattern.statements, (stop - start) // motif.window)
         for _ in range(ATTEMPTS * bool(orders)):
             changed = Pattern(orders[self.rng.integers(len(orders))], pattern.shift, statements)
-            for (label,), lines, end in self._sequence(motif, changed, start, stop, 1 / 2):
+            for (label,), lines in self._sequence(motif, changed, start, stop, 1 / 2):
                 rise = int(scale_steps((lines[0].pitches[0] - line.pitches[0]) % OCTAVE)) % LETTERS
-                yield Treatment(
-                    [Restatement(start + self.pulse, label.start, start - first, rise, 0.9), label], lines, end
-                )
+                yield Treatment([Restatement(start + self.pulse, label.start, start - first, rise, 0.9), label], lines)
 
     def _sequence(self, motif: Motif, pattern: Pattern, start: int, stop: int, height: float) -> Iterator[Treatment]:
         """One, if it fits."""
@@ -120,7 +117,7 @@ class Episodes:
         ):
             lines, label = found
             self.recipes[lines[0]] = motif, pattern, start
-            yield Treatment([label], lines, label.stop)
+            yield Treatment([label], lines)
 
     def _material(self, start: int) -> list[list[Motif]]:
         """The motifs of each theme that has been heard. Where a piece breaks off, those of its busiest voice."""
@@ -170,7 +167,7 @@ class Episodes:
         period = periods[self.rng.integers(len(periods))]
         end = start + min((stop - start) // period, MOST_STATEMENTS - 1) * period
         for shift in self.rng.permutation([1, 1, 3] if rising else [-1, -1, 1, -2]).tolist():
-            yield Treatment([Restatement(start + self.pulse, end + 1, period, shift % LETTERS, 1.0)], [], end)
+            yield Treatment([Restatement(start + self.pulse, end + 1, period, shift % LETTERS, 1.0)], [])
 
     def _returns(self, start: int, stop: int) -> Iterator[Treatment]:
         """What followed an earlier statement of the last entry, or led to one of the next, if it was an episode."""
@@ -190,7 +187,7 @@ class Episodes:
                     and lag <= first
                     and self._sounding(first - lag, end - lag) == sounding
                 ):
-                    found.append(Treatment([self._restating(source, entry, first, end + 1, 0.9)], [], end))
+                    found.append(Treatment([self._restating(source, entry, first, end + 1, 0.9)], []))
         yield from (found[index] for index in self.rng.permutation(len(found)))
 
     def _sources(self, entry: Statement) -> list[Statement]:

@@ -13,6 +13,7 @@ from scipy.ndimage import uniform_filter1d
 from fugue.analysis.cadences import Cadence
 from fugue.analysis.phrases import Span
 from fugue.compose.canvas import MUST_HOLD, Canvas, only
+from fugue.compose.continuation import keep_rests
 from fugue.compose.fugue.customs import Customs, begun_entries
 from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan
 from fugue.compose.fugue.plan import Cadence as PlannedCadence
@@ -53,8 +54,7 @@ def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = 
     canvas = Canvas.of(replace(score, tempos=_tempos(plan, piece)), plan.start, plan.end, step=plan.step)
     for start, end, _ in kept:
         canvas.free[canvas.at(start) : canvas.at(end)] = False
-    for voice, notes in enumerate(piece.voices):  # A rest before a given note is given too.
-        canvas.free[: canvas.at(notes[-1].start) if notes else 0, voice] = False
+    keep_rests(canvas, piece)
     for entry in plan.entries:
         canvas.free[canvas.at(entry.onset) : canvas.at(plan.span(entry).end), entry.voice] = False
     _wait_for_entries(canvas, plan)

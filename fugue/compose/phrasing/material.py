@@ -11,6 +11,7 @@ import numpy as np
 from fugue.analysis.habits import is_hymn
 from fugue.analysis.phrases import Structure, entry_spans, find_structure
 from fugue.analysis.subjects import Analysis, Entry, Subject, find_subjects
+from fugue.compose.canvas import Canvas
 from fugue.compose.fugue.themes import changes_mode_well, shaped
 from fugue.grid import Grid, note_spans
 from fugue.score import Note, Score
@@ -79,6 +80,11 @@ class Material:
         ends = [(len(voice), voice[-8:]) for voice in score.voices]  # What the grid may not show.
         rest = repr((score.key, ends, [(note.start, note.length) for note in score.notes if note.fermata]))
         return _remembered(Material(b"".join(part.tobytes() for part in parts) + rest.encode(), score, grid))
+
+    @staticmethod
+    def before(canvas: Canvas) -> Material:
+        """Of the music before its first free step."""
+        return Material.of(canvas.score, canvas.grid[: int(canvas.free.any(axis=1).argmax())])
 
     @property
     def home(self) -> int:

@@ -32,7 +32,7 @@ def write_phrases(canvas: Canvas, settings: Settings, progress: Progress | None 
 
 class _Continuation(Drafter):
     def __init__(self, canvas: Canvas, settings: Settings, progress: Progress | None) -> None:
-        self.piece = piece = Material.of(canvas.score, canvas.grid[: int(canvas.free.any(axis=1).argmax())])
+        self.piece = piece = Material.before(canvas)
         style: Any = "chorale" if piece.is_hymn else "fugue" if piece.statements else None
         super().__init__(replace(canvas, style=style), settings, progress)
         self.limit = _closing(canvas) - self.bar if canvas.closes else 2 * self.steps  # Open music stops in mid-phrase.
