@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +41,33 @@ class Chart:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    charts: tuple[Chart, ...]
-    take: Figures
-    piece: Figures
-    habits: list[float]  # The take's, in the order of `habits.HABITS`.
-    style: str  # Whether Bach's "fugues" or his "chorales" are the measure of those.
+    """Each part is worked out when it is first asked for."""
+
+    _music: Grid  # Up to the end of the take.
+    _first: int  # The take's first step.
+    _reference: Grid
+
+    @cached_property
+    def charts(self) -> tuple[Chart, ...]:
+        return tuple(_chart(viewpoint, self._music[self._first :], self._reference) for viewpoint in VIEWPOINTS)
+
+    @cached_property
+    def take(self) -> Figures:
+        return figures(self._music, self._first)
+
+    @cached_property
+    def piece(self) -> Figures:
+        return figures(self._reference)
+
+    @cached_property
+    def habits(self) -> list[float]:
+        """The take's, in the order of `habits.HABITS`."""
+        return habits_of(self._music[self._first :])
+
+    @property
+    def style(self) -> str:
+        """Whether Bach's "fugues" or his "chorales" are the measure of those."""
+        return "chorales" if is_hymn(self._reference) else "fugues"
 
     @property
     def distance(self) -> float:
@@ -75,9 +98,7 @@ def compare(score: Score, start: Fraction | None = None, stop: Fraction | None =
         or Grid.of(score.with_voices([note for note in voice if not note.new] for voice in score.voices), step)
         or grid
     )
-    charts = tuple(_chart(viewpoint, grid[first:after], piece) for viewpoint in VIEWPOINTS)
-    style = "chorales" if is_hymn(piece) else "fugues"
-    return Comparison(charts, figures(grid[:after], first), figures(piece), habits_of(grid[first:after]), style)
+    return Comparison(grid[:after], first, piece)
 
 
 def figures(grid: Grid, first: int = 0) -> Figures:

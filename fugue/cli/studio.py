@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 
 
@@ -22,6 +23,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def run(options: argparse.Namespace) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before NumPy loads, so that it starts no threads at all.
+    gc.set_threshold(50_000)  # Importing and composing make many objects, and hardly any garbage.
     from fugue.ui.server import serve
 
     serve(options.host, options.port, open_browser=not options.no_browser)

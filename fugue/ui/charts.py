@@ -37,7 +37,6 @@ def charts(name: str, reference: str, lines: Sequence[Line], *, wide: bool = Fal
         "reference": {"name": f"{reference}, with the range of stretches this long", "colour": GREY},
         "lines": [{"name": line.name, "colour": line.colour, "dash": line.dash} for line in lines],
         "charts": [_chart(takes) for takes in by_viewpoint],
-        "habits": _habits([line.comparison for line in lines]),
     }
     if streaming:
         feed("charts", data)
@@ -45,13 +44,14 @@ def charts(name: str, reference: str, lines: Sequence[Line], *, wide: bool = Fal
         component("charts")(key=f"charts-{name}", data=data)
 
 
-def _habits(takes: Sequence[Comparison]) -> dict[str, Any]:
-    style, values = takes[0].style, zip(*(take.habits for take in takes), strict=True)
+def habits(name: str, lines: Sequence[Line]) -> None:
+    style, values = lines[0].comparison.style, zip(*(line.comparison.habits for line in lines), strict=True)
     rows = [
         {"name": habit.name, "unit": habit.unit, "meaning": habit.meaning, "range": usual, "values": found}
         for habit, usual, found in zip(HABITS, bachs_ranges()[style], values, strict=True)
     ]
-    return {"reference": f"Bach's {style}", "rows": rows}
+    takes = [{"name": line.name, "colour": line.colour} for line in lines]
+    component("habits")(key=f"habits-{name}", data={"reference": f"Bach's {style}", "rows": rows, "lines": takes})
 
 
 def _chart(takes: Sequence[Chart]) -> dict[str, Any]:

@@ -38,4 +38,7 @@ def feeds() -> int:
 def component(module: str) -> Callable[..., Any]:
     """What mounts the default export of static/`module`.js."""
     loader = f"const {{ default: mount }} = await import(`${{location.origin}}{STATIC_URL}/{module}.js`);\n"
-    return st.components.v2.component(f"fugue_{module}", js=f"{loader}export default mount;", isolate_styles=False)
+    script = loader + "export default (given) => mount({ ...given, data: given.data[0] });"
+    mount = st.components.v2.component(f"fugue_{module}", js=script, isolate_styles=False)
+    # In a bare dictionary Streamlit would look for data frames, and spend half a second importing pandas to do so.
+    return lambda data=None, **options: mount(data=[data], **options)

@@ -4,6 +4,7 @@ So engraving never delays a slider, and a download cannot be anything but the mu
 """
 
 import re
+import threading
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -25,18 +26,21 @@ from fugue.ui import session
 
 Bars = tuple[int, int]
 KEPT = 4  # For each player, since the browser may be a few behind.
+LOADING_SECONDS = 10  # The longest that a job waits for the page.
 GONE = {"error": "this music is no longer on the page"}
 
 
 @dataclass
 class _Offer:
     score: Score
+    arrived: threading.Event  # Its tab's.
     edition: Edition = Edition()
 
 
 @dataclass
 class _Offers:
     by_player: dict[str, deque[tuple[_Offer, str]]] = field(default_factory=dict)
+    arrived: threading.Event = field(default_factory=threading.Event)  # Set once the browser has drawn a player.
 
 
 _offered: WeakValueDictionary[str, _Offer] = WeakValueDictionary()  # Each lives as long as a tab holds it.
@@ -46,12 +50,29 @@ def offer(name: str, score: Score) -> str:
     """Where this tab's player can fetch the score: an address that cannot be guessed."""
     from fugue.ui import state  # Not above: the server is to listen before it loads the models' libraries.
 
-    latest = session.get(_Offers).by_player.setdefault(name, deque(maxlen=KEPT))
+    own = session.get(_Offers)
+    latest = own.by_player.setdefault(name, deque(maxlen=KEPT))
     if not latest or latest[-1][0].score != score:
-        latest.append((_Offer(score), token_urlsafe()))
+        latest.append((_Offer(score, own.arrived), token_urlsafe()))
     offered, token = latest[-1]
     offered.edition, _offered[token] = state.project().edition, offered
     return f"/studio/music/{token}"
+
+
+def wait_for_a_player() -> None:
+    """A browser that is still loading the page starts drawing it over at every message, such as a bar of progress."""
+    arrived = session.get(_Offers).arrived
+    for _ in range(10 * LOADING_SECONDS):
+        if arrived.wait(0.1):
+            break
+        session.end_if_overtaken()
+    arrived.set()
+
+
+async def serve_arrival(request: Request) -> Response:
+    if offered := _offered.get(request.path_params["token"]):
+        offered.arrived.set()
+    return Response(status_code=204)
 
 
 def offered_score(request: Request) -> Score | None:

@@ -21,13 +21,13 @@ from starlette.middleware import Middleware
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fugue.errors import FugueError
 from fugue.ui import shell
 from fugue.ui.components import STATIC, STATIC_URL
 from fugue.ui.listening import serve_performance, serve_place, serve_tone
-from fugue.ui.offers import serve_file, serve_sheets
+from fugue.ui.offers import serve_arrival, serve_file, serve_sheets
 from fugue.ui.owners import Owners
 
 _HERE = Path(__file__).parent
@@ -84,6 +84,24 @@ class Gate:
             await PlainTextResponse("Open Fugue Studio at the address that it printed.", 403)(scope, receive, send)
 
 
+class Preloading:
+    """Has the browser fetch the studio's modules with the page. It would otherwise find them a few at a time."""
+
+    LINKS = ", ".join(f"<{STATIC_URL}/{file.name}>; rel=modulepreload" for file in sorted(STATIC.glob("*.js")))
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_links(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).append("link", self.LINKS)
+            await send(message)
+
+        is_page = scope["type"] == "http" and "text/html" in Headers(scope=scope).get("accept", "")
+        await self.app(scope, receive, send_with_links if is_page else send)
+
+
 def is_welcome(headers: Mapping[str, str], address: str) -> bool:
     """Whether a request names this server, which listens on `address`, and comes from no other site's page."""
     host = headers.get("host", "").lower()
@@ -135,8 +153,9 @@ def _serve_plotly(_: object) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), media_type="text/javascript")
 
 
-MIDDLEWARE = [Middleware(Gate), Middleware(Owners)]
+MIDDLEWARE = [Middleware(Gate), Middleware(Owners), Middleware(Preloading)]
 ROUTES = [
+    Route("/studio/music/{token}/arrived", serve_arrival, methods=["POST"]),
     Route("/studio/music/{token}/sheets", serve_sheets),
     Route("/studio/music/{token}/file", serve_file),
     Route("/studio/music/{token}/performance", serve_performance),

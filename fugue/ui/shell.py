@@ -58,12 +58,12 @@ def main() -> None:
 
 def warm_up() -> None:
     """Do once, before anyone asks, what the first page needs."""
+    sys.setswitchinterval(0.001)  # The server answers browsers sooner while a thread is importing or composing.
     from threadpoolctl import threadpool_limits
 
     from fugue.ui import feedback, takes
 
     threadpool_limits(1)  # The matrices are small, and each browser has a thread already.
-    sys.setswitchinterval(0.001)  # The server answers browsers sooner while a thread is composing.
     import_module("fugue.ui.pages.compose")
     takes.write_ahead()
     feedback.awake.set()

@@ -9,7 +9,7 @@ from fugue.compose.canvas import Progress
 from fugue.project import Project
 from fugue.project.value import Stage
 from fugue.score import Score
-from fugue.ui import address, memory, session, state, widgets
+from fugue.ui import address, memory, offers, session, state, widgets
 from fugue.ui.feedback import working
 
 BREATH_SECONDS = 0.25  # Lets the quick take reach the screen, and the next slider move arrive, before polishing.
@@ -78,6 +78,7 @@ def polish(job: Job) -> None:
 
 def polished(job: Job, on_stop: Callable[[], None]) -> Score:
     address.write()
+    offers.wait_for_a_player()
     time.sleep(BREATH_SECONDS)
     with working("Polishing", on_stop=on_stop) as progress:
         progress(0)

@@ -10,7 +10,7 @@ from fugue.models import registry
 from fugue.project import Work
 from fugue.ui import controls, export, memory, piece, standing, state, takes, widgets, writing
 from fugue.ui.blind import blind_test
-from fugue.ui.charts import Line, charts
+from fugue.ui.charts import Line, charts, habits
 from fugue.ui.feedback import working
 from fugue.ui.messages import plain, reporting
 from fugue.ui.player import player
@@ -87,7 +87,9 @@ def _side_by_side(requests: list[Request]) -> None:
                 _listen(request, take, is_provisional=not (is_stopped or writing.is_written(request)))
         with graphs:
             st.subheader("Against the piece", anchor=False)
-            charts("compare", takes.reference_name(), [*map(_line, shown, shown.values(), cycle(DASHES))], wide=True)
+            lines = [*map(_line, shown, shown.values(), cycle(DASHES))]
+            charts("compare", takes.reference_name(), lines, wide=True)
+            habits("compare", lines)
         with table:
             fill_table = ranking(list(shown), next(iter(shown.values())))
     if is_stopped:

@@ -11,7 +11,7 @@ from fugue.formats.summary import summary
 from fugue.models import registry
 from fugue.score import Score
 from fugue.ui import controls, export, piece, state, takes, widgets, writing
-from fugue.ui.charts import Line, charts
+from fugue.ui.charts import Line, charts, habits
 from fugue.ui.feedback import working
 from fugue.ui.messages import plain, reporting
 from fugue.ui.player import stream
@@ -33,13 +33,16 @@ def page() -> None:
     with notices, reporting(), live:
         _write(request)
     take = _take(request)
+    lines = _lines(take, request, live) if take else []
     if take:
-        _draw(take, request, graphs, live)
+        with graphs:
+            charts(PAGE, takes.reference_name(), lines)
         time.sleep(DRAWING_SECONDS)
     with music:
         _listen(take, request)
     if take:
         with graphs:
+            habits(PAGE, lines)
             _count(take)
     if is_slid:
         _surroundings(heading)
@@ -116,15 +119,14 @@ def _listen(take: Take | None, request: Request) -> None:
         controls.view_switch("Raw model", "raw_line", help=text)
 
 
-def _draw(take: Take, request: Request, graphs: DeltaGenerator, live: DeltaGenerator) -> None:
+def _lines(take: Take, request: Request, live: DeltaGenerator) -> list[Line]:
     lines = [Line("This take", take.comparison, PALETTE[0])]
     if state.view().raw_line and state.project().stage != "stopped":
         with live, reporting(), working("Writing the raw take", on_stop=lambda: state.look(raw_line=False)) as progress:
             lines.append(
                 Line("Raw model", takes.get(request.having(mode="raw"), progress).comparison, PALETTE[1], "dot")
             )
-    with graphs:
-        charts(PAGE, takes.reference_name(), lines)
+    return lines
 
 
 def _count(take: Take) -> None:

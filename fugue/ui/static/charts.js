@@ -1,7 +1,6 @@
 // The five charts. They are redrawn in place, which is quicker than a new chart and does not flicker.
 
 import { element, swatch } from "./dom.js";
-import { habitRows } from "./habits.js";
 
 const GRID = "rgba(128,128,128,0.18)";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: false };
@@ -9,10 +8,15 @@ const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { durat
 const boards = new Map();
 
 let loading;
-const loadPlotly = () =>
-  (loading ??= new Promise((onload) => {
+
+/** The player goes first, since reading Plotly holds up the page for a second. */
+async function loadPlotly() {
+  await import("./player.js");
+  await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+  await new Promise((onload) => {
     document.head.append(element("script", { src: new URL("plotly.js", import.meta.url), onload }));
-  }));
+  });
+}
 
 export default function mount({ data, parentElement }) {
   if (!boards.has(data.name)) boards.set(data.name, new Board(data.charts.length));
@@ -34,8 +38,7 @@ class Board {
     );
     this.legend = element("div", { className: "fs-legend" });
     this.grid = element("div", { className: "fs-charts" }, ...cells);
-    this.habits = element("div", { className: "fs-habits" });
-    this.root = element("div", {}, this.legend, this.grid, this.habits);
+    this.root = element("div", {}, this.legend, this.grid);
     new ResizeObserver(() => this.#resize()).observe(this.figures[0].plot);
   }
 
@@ -44,8 +47,7 @@ class Board {
     this.data = data;
     this.grid.classList.toggle("fs-wide", data.wide);
     this.legend.replaceChildren(...[{ ...data.reference, isBar: true }, ...data.lines].map(legendItem));
-    this.habits.replaceChildren(...habitRows(data.habits, data.lines));
-    if (!window.Plotly) await loadPlotly();
+    if (!window.Plotly) await (loading ??= loadPlotly());
     if (this.data === data) this.#draw();
   }
 
@@ -108,7 +110,7 @@ function traces(chart, reference, lines) {
 function layout(chart, figure, { width, height, family }) {
   // The axis keeps its top while the takes fit it well, so that a change is seen in the line and not in the scale.
   const peak = Math.max(...chart.piece, ...chart.high, ...chart.lines.flat());
-  if (!(peak <= figure.top && peak > 0.55 * figure.top)) figure.top = 1.15 * peak || 1;
+  if (!(peak <= figure.top && peak > 0.5 * figure.top)) figure.top = 1.25 * peak || 1;
   const fixed = { fixedrange: true, zeroline: false, automargin: false };
   const ticks = { tickvals: chart.ticks.map(([bin]) => bin), ticktext: chart.ticks.map(([, text]) => text) };
   return {

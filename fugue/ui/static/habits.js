@@ -2,9 +2,10 @@
 
 import { element } from "./dom.js";
 
-export function habitRows({ reference, rows }, lines) {
+export default function mount({ data: { reference, rows, lines }, parentElement }) {
   const heading = element("p", {}, element("b", {}, "Habits."), ` The band is the range of ${reference}; a dot inside it is like Bach.`);
-  return [heading, ...rows.map((row) => habitRow(row, lines))];
+  parentElement.querySelector(".fs-habits")?.remove();
+  parentElement.append(element("div", { className: "fs-habits" }, heading, ...rows.map((row) => habitRow(row, lines))));
 }
 
 function habitRow({ name, unit, meaning, range: [low, middle, high], values }, lines) {

@@ -80,6 +80,7 @@ class Player {
     this.outlined = data.outlined && new Set(data.outlined.map(noteId));
     this.#show(data);
     this.noteView();
+    if (data.provisional) navigator.sendBeacon(`${data.address}/arrived`); // The polish waits for that.
     if (this.waiting.length && data.answered !== this.asked) this.#ask();
     else if (!data.provisional) for (const resolve of this.waiting.splice(0)) resolve();
     if (data.cue && data.cue.serial !== this.cued) {

@@ -3,6 +3,7 @@
 import "./player.js";
 import "./charts.js";
 import "./downloads.js";
+import "./habits.js";
 import { app, isConnected } from "./dom.js";
 
 let rerun;
