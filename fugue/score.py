@@ -57,6 +57,10 @@ class Note(NamedTuple):
     def end(self) -> Fraction:
         return self.start + self.length
 
+    def at(self, start: Fraction) -> Note:
+        """Several times as quick as `_replace`."""
+        return tuple.__new__(Note, (start,) + self[1:])
+
 
 class Key(NamedTuple):
     """A church mode is the major or minor key with its tonic and its third, and a name: D dorian has one flat here."""
@@ -253,7 +257,7 @@ class Score:
 
     def with_voices(self, voices: Iterable[Iterable[Note]]) -> Score:
         """The same piece with other notes, which may come in any order."""
-        return replace(self, voices=tuple(tuple(sorted(voice, key=_in_time)) for voice in voices))
+        return replace(self, voices=tuple(map(in_time, voices)))
 
     def before(self, time: Fraction) -> Score:
         """The notes struck before `time`, each of them whole, with their chord symbols and figures."""
@@ -266,10 +270,14 @@ def usual_names(voices: int) -> tuple[str, ...]:
     return USUAL_NAMES.get(voices) or tuple(f"Voice {number + 1}" for number in range(voices))
 
 
+def in_time(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(sorted(notes, key=_in_time))
+
+
 def rough_times(notes: Sequence[Note]) -> tuple[list[float], list[float]]:
     """Starts and lengths, several times sooner than `float` gives them."""
-    starts, lengths = [note.start.as_integer_ratio() for note in notes], [n.length.as_integer_ratio() for n in notes]
-    return [top / bottom for top, bottom in starts], [top / bottom for top, bottom in lengths]
+    starts = [top / bottom for note in notes for top, bottom in [note.start.as_integer_ratio()]]
+    return starts, [top / bottom for note in notes for top, bottom in [note.length.as_integer_ratio()]]
 
 
 def _rough_end(note: Note) -> float:

@@ -67,13 +67,14 @@ def load(source: str | Path | PrettyMIDI, *, repeats: bool = True) -> Score:
 
 def read(data: bytes, name: str, *, repeats: bool = True) -> Score:
     """The suffix of `name` says which format `data` is in; its stem is the title, if the music has none."""
+    path = Path(name)
     try:
         with without_collection():
-            kind = _format(data, Path(name).suffix.lower())
+            kind = _format(data, path.suffix.lower())
             score = import_module(f"{__name__}.{kind}" + ".reader" * (kind == "midi")).read(data, repeats)
     except FugueError as error:
         raise FugueError(f"{name}: {error}") from error
-    return replace(score, title=score.title or one_line(Path(name).stem)[: limits.MAX_TITLE])
+    return score if score.title else replace(score, title=one_line(path.stem)[: limits.MAX_TITLE])
 
 
 @without_collection()
@@ -132,9 +133,9 @@ def check_suffix(suffix: str) -> str:
 
 
 def _format(data: bytes, suffix: str) -> str:
-    is_ours = any(mark in data[:OWN_MARK_WITHIN] for mark in OWN_MARKS)
+    is_ours = len(data) > limits.MAX_BYTES and any(mark in data[:OWN_MARK_WITHIN] for mark in OWN_MARKS)
     limits.check_size(len(data), limits.MAX_UNPACKED_BYTES if is_ours else limits.MAX_BYTES)
-    if not data.strip():
+    if not data or data.isspace():
         raise FugueError("the file is empty")
     named = READERS.get(suffix)
     found = next((kind for signature, kind in SIGNATURES.items() if data.startswith(signature)), None)

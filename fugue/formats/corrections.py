@@ -54,7 +54,7 @@ def with_metre(score: Score, metre: Metre | None = None, pickup: Fraction | None
     if not 0 <= pickup < metre.bar:
         raise FugueError(f"an upbeat in {metre} is from 0 to less than {metre.bar} quarters, not {pickup}")
     score = replace(delayed(score, -pickup % metre.bar - entry), metres=(metre,), pickup=pickup)
-    limits.check_length(score, score.end)
+    limits.check_length(score.metres, score.end)
     return score
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from typing import Any
 
 from fugue.errors import FugueError
 from fugue.score import Bar, Note, Score
@@ -43,14 +43,20 @@ def excerpt(score: Score, bars: tuple[int, int]) -> Score:
     """These bars as a piece of their own. Notes that cross its ends are cut there."""
     chosen = bars_between(score, check_bars(score, bars))
     start, end = chosen[0].start, chosen[-1].end
+    pickup = Fraction(0) if start else score.pickup
     voices = (_cut(voice, start, end) for voice in score.voices)
-    return replace(_moved(score.before(end), -start), pickup=Fraction(0) if start else score.pickup).with_voices(voices)
+    return replace(score, pickup=pickup, **_moved(score.before(end), -start)).with_voices(voices)
 
 
-def delayed(score: Score, delay: Fraction) -> Score:
-    later = cache(lambda top, bottom: Fraction(top, bottom) + delay)  # Voices share their onsets.
-    voices = (tuple([Note(later(*note[0].as_integer_ratio()), *note[1:]) for note in voice]) for voice in score.voices)
-    return replace(_moved(score, delay), voices=tuple(voices))
+def delayed(score: Score, delay: Fraction, **changes: Any) -> Score:
+    """`changes` are other fields to replace."""
+    more, parts = delay.as_integer_ratio()
+    starts = [[note.start.as_integer_ratio() for note in voice] for voice in score.voices]
+    later = {(a, b): Fraction(a * parts + more * b, b * parts) for a, b in set().union(*starts)}  # Voices share onsets.
+    voices = (
+        tuple(map(Note.at, voice, map(later.__getitem__, own))) for voice, own in zip(score.voices, starts, strict=True)
+    )
+    return replace(score, voices=tuple(voices), **_moved(score, delay) | changes)
 
 
 def _cut(voice: tuple[Note, ...], start: Fraction, end: Fraction) -> list[Note]:
@@ -64,8 +70,8 @@ def _cut(voice: tuple[Note, ...], start: Fraction, end: Fraction) -> list[Note]:
     return with_words(notes, [(time - start, syllable) for time, syllable in sung(inside) if start <= time < end])
 
 
-def _moved(score: Score, delay: Fraction) -> Score:
-    """With all but its notes later by `delay`. The metre and tempo that hold at the new time 0 start there."""
+def _moved(score: Score, delay: Fraction) -> dict[str, Any]:
+    """Its marks, later by `delay`. The metre and tempo that hold at the new time 0 start there."""
 
     def marks(events: tuple) -> tuple:
         return tuple(event._replace(start=event.start + delay) for event in events if event.start + delay >= 0)
@@ -74,5 +80,9 @@ def _moved(score: Score, delay: Fraction) -> Score:
         later = [event._replace(start=event.start + delay) for event in events[1:] if event.start + delay > 0]
         return (events[len(events) - len(later) - 1]._replace(start=Fraction(0)), *later)
 
-    score = replace(score, chords=marks(score.chords), figures=marks(score.figures))
-    return replace(score, metres=shift(score.metres), tempos=shift(score.tempos))
+    return {
+        "chords": marks(score.chords),
+        "figures": marks(score.figures),
+        "metres": shift(score.metres),
+        "tempos": shift(score.tempos),
+    }

@@ -1,11 +1,12 @@
 """How much music the readers accept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import ceil
 
 from fugue.errors import FugueError
-from fugue.score import MAX_BARS, MAX_QUARTERS, Metre, Score, Tempo
+from fugue.score import MAX_BARS, MAX_QUARTERS, Metre, Tempo
 
 MAX_BYTES = 5 * 2**20
 MAX_UNPACKED_BYTES = 30 * 2**20
@@ -49,11 +50,12 @@ def check_bars(bars: float | Fraction) -> None:
         raise FugueError(f"the piece is over the limit of {MAX_BARS:,} bars")
 
 
-def check_length(score: Score, end: Fraction, room: int = 1) -> None:
-    stops = [min(metre.start, end) for metre in score.metres[1:]] + [end]
-    bars = (ceil((stop - metre.start) / metre.bar) for metre, stop in zip(score.metres, stops, strict=True))
-    check_bars(sum(max(count, 0) for count in bars) / room)
-    if end > room * MAX_QUARTERS:
+def check_length(metres: Sequence[Metre], end: Fraction, room: int = 1) -> None:
+    quarters = end.numerator / end.denominator
+    edges = [0, *(min(float(metre.start), quarters) for metre in metres[1:]), quarters]
+    wholes = ((stop - start) / 4 for start, stop in pairwise(edges))
+    check_bars(sum(ceil(own * m.denominator / m.numerator) for own, m in zip(wholes, metres, strict=True)) / room)
+    if quarters > room * MAX_QUARTERS:
         raise FugueError(f"the piece is over the limit of {MAX_QUARTERS:,} quarter notes in length")
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ class Head(NamedTuple):
         return self._replace(note=self.note._replace(**changes))  # type: ignore[arg-type]
 
     def singing(self, words: tuple[Syllable, ...]) -> "Head":
-        return Head(self.line, Note(*self.note[:7], words), self.starts_tie, self.ends_tie)
+        return Head(self.line, Note._make((*self.note[:7], words)), self.starts_tie, self.ends_tie)
 
 
 @dataclass
@@ -57,15 +57,17 @@ def perform(measures: list[Measure]) -> tuple[Score, dict[Line, list[Note]], lis
             if speed != next(reversed(tempos.values())):
                 tempos[time + offset if tied.lines or offset else ZERO] = speed
         for mark in measure.marks:
-            start = time + mark.start
-            marks.setdefault((float(start), isinstance(mark, Figures)), mark._replace(start=start))
+            start = time + mark.start if mark.start else time
+            marks.setdefault(
+                (start.numerator / start.denominator, isinstance(mark, Figures)), mark._replace(start=start)
+            )
         tied.add(measure.heads, time)
         time += measure.length
-    score = Score((), metres=metres, tempos=tuple(Tempo(tempos[start], start) for start in sorted(tempos)))
+    speeds = tuple(Tempo(tempos[start], start) for start in sorted(tempos))
     in_order = [marks[place] for place in sorted(marks)]
     chords = tuple(mark for mark in in_order if isinstance(mark, ChordSymbol))
     figures = tuple(mark for mark in in_order if isinstance(mark, Figures))
-    score = replace(score, pickup=pickup, chords=chords, figures=figures)
+    score = Score((), metres=metres, tempos=speeds, pickup=pickup, chords=chords, figures=figures)
     return score, tied.lines, _named(odd_bars, score)
 
 
@@ -108,7 +110,7 @@ def _verse_by_verse(measures: list[Measure]) -> Iterator[Measure]:
     """Where a repeat has a line of words for each pass of each verse, each pass sings its own."""
     passes, seen = Counter(map(id, measures)), Counter[int]()
     most = max(passes.values())
-    lines = {id(measure): _lines_of_words(measure) for measure in measures} if most > 1 else {}
+    lines = {key: _lines_of_words(each) for key, each in {id(m): m for m in measures}.items()} if most > 1 else {}
     once = [
         lines[id(measure)] for measure in measures if lines and passes[id(measure)] == 1 and not measure.signs.endings
     ]
@@ -127,12 +129,16 @@ def _verse_by_verse(measures: list[Measure]) -> Iterator[Measure]:
 
 
 def _lines_of_words(measure: Measure) -> int:
-    return max((syllable.verse for head in measure.heads for syllable in head.note.words), default=0)
+    return max([syllable.verse for head in measure.heads for syllable in head.note.words], default=0)
 
 
 def _on_pass(words: Sequence[Syllable], turn: int, times: int, most: int) -> tuple[Syllable, ...]:
-    own = [each for each in words if times == 1 or (each.verse - 1) % most == turn]
-    return joined((), [Syllable(each.text, (each.verse - 1) // most + 1, *each[2:]) for each in own])
+    own = [
+        Syllable(text, (verse - 1) // most + 1, hyphen, held, delay)
+        for text, verse, hyphen, held, delay in words
+        if times == 1 or (verse - 1) % most == turn
+    ]
+    return joined((), own) if len(own) > 1 else tuple(own)
 
 
 class _TiedLines:
@@ -143,11 +149,12 @@ class _TiedLines:
         self.waiting: dict[tuple[int, int, tuple[int, int]], list[tuple[Line, int]]] = {}
 
     def add(self, heads: list[Head], barline: Fraction) -> None:
-        times: dict[tuple[int, int], Fraction] = {}  # Adding fractions is slow, and voices share their onsets.
+        times = {(0, 1): barline}  # Adding fractions is slow, and voices share their onsets.
         for line, note, starts_tie, ends_tie in heads:
             place = note.start.as_integer_ratio()
-            start = times.get(place) or times.setdefault(place, barline + note.start)
-            note = Note(start, *note[1:])
+            if (start := times.get(place)) is None:
+                start = times[place] = barline + note.start
+            note = note.at(start)
             waiting = self.waiting and self.waiting.get((line[0], note.pitch, start.as_integer_ratio()))
             found = waiting and ([tie for tie in waiting if tie[0] == line] or (waiting if ends_tie else None))
             if waiting and found:

@@ -10,7 +10,7 @@ from fugue.errors import FugueError
 from fugue.formats import limits, voices
 from fugue.formats.measures import Line, Measure, perform
 from fugue.formats.repeats import playing_order
-from fugue.formats.text import left_out, with_tidy_texts
+from fugue.formats.text import left_out, tidy_credits
 from fugue.score import MAX_VOICES, MODES, Key, Metre, Note, Score, Tempo
 
 CREDITS = ("title", "composer", "lyricist", "rights")
@@ -47,17 +47,17 @@ class Notation:
         order = order if repeats else list(range(len(written)))
         played = [written[index] for index in order if written[index].length]
         limits.check_notes(sum(not head.ends_tie for measure in played for head in measure.heads) / room)
-        limits.check_bars((sum(float(m.length) / float(m.metre.bar) for m in played if m.metre) - 1) / room)
+        limits.check_bars(
+            (sum(float(m.length) * m.metre.denominator / m.metre.numerator for m in played if m.metre) / 4 - 1) / room
+        )
         score, lines, odd_bars = perform(played)
-        limits.check_length(score, max(line[-1].end for line in lines.values()), room)
+        limits.check_length(score.metres, max(line[-1].end for line in lines.values()), room)
         remarks = [left_out(count, thing) for thing, count in self.left_out.items() if count] + self.remarks
         remarks += odd_bars if any(measure.metre for measure in self.measures) else [NO_METRE]
         remarks += [ONE_KEY] * (len(set(self.signatures)) > 1)
         remarks += unfolded * repeats + [PLAYED_OUT] * (len(order) > len(set(order)))
-        title, composer, lyricist, rights = (self.credits.get(name, "") for name in CREDITS)
-        score = replace(score, title=title, composer=composer, lyricist=lyricist, rights=rights)
-        score = replace(score, stanzas=tuple(self.stanzas), remarks=tuple(remarks))
-        return self._with_key(self._with_voices(with_tidy_texts(score), lines))
+        score = replace(score, remarks=tuple(remarks), **tidy_credits(**self.credits, stanzas=self.stanzas))
+        return self._with_key(self._with_voices(score, lines))
 
     def _settled(self) -> Iterator[Measure]:
         """Each measure with the metre and tempo that hold in it, so that a repeat can jump to it."""

@@ -84,20 +84,22 @@ class Texture:
     def place_features(self, voices: int) -> np.ndarray:
         """(notes, voices, features)."""
         count, voice = len(self.pitch), np.arange(voices)
-        ranks = np.searchsorted(np.sort(self.pitch), self.pitch) / count
-        low, high = np.percentile(self.pitch, (2, 98))
+        ordered = np.sort(self.pitch)
+        ranks, shares = np.searchsorted(ordered, self.pitch) / count, [0.02, 0.98, *(1 - (voice + 0.5) / voices)]
+        low, high, *centres = np.interp(np.multiply(shares, count - 1), np.arange(count), ordered)  # Quantiles.
         shared = [ranks * 2 - 1, (self.pitch - low) / 12 - 1, (high - self.pitch) / 12 - 1, np.log(self.length)]
         shared += [np.where(rise > 0, rise, 0).max(1) / 12 for rise in (self.rise, -self.rise)]
         for horizon in HORIZONS:
             near = np.clip(np.arange(count)[:, None] + np.arange(0, horizon, np.sign(horizon)), 0, count - 1)
             rise = self.pitch[near] - self.pitch[:, None]
             shared += [rise.max(1) / 12, rise.min(1) / 12, (self.above + self.below + 1)[near].mean(1) - voices]
-        centres = np.quantile(self.pitch, 1 - (voice + 0.5) / voices)
         own = [self.above[:, None] - voice, self.below[:, None] - voice[::-1], (self.pitch[:, None] - centres) / 6]
         own += [voice == 0, voice == voices - 1, (voice + 0.5) / voices * 2 - 1, np.array(voices / 2 - 2)]
-        return np.stack(
-            np.broadcast_arrays(*own, *(np.asarray(column)[:, None] for column in shared)), 2, dtype=np.float32
-        )
+        features = np.empty((count, voices, len(own) + len(shared)), np.float32)
+        features[..., len(own) :] = np.transpose(shared)[:, None]
+        for index, column in enumerate(own):
+            features[..., index] = column
+        return features
 
 
 def separate(lines: Sequence[Sequence[Note]], voices: int) -> list[list[Note]]:
@@ -138,24 +140,33 @@ def _search(texture: Texture, links: np.ndarray, places: np.ndarray) -> list[int
     pitch, end = np.append(texture.pitch, np.nan), np.append(texture.end, -1)
     latest, scores = np.full((1, voices), count), np.zeros(1)
     gain, higher = np.zeros(count + 1), np.triu(np.full((voices, voices), CROSSING_COST), 1)
-    hashes, steps = np.random.default_rng(0).integers(2**40, size=voices), []
+    hashes, steps = np.array([pow(1_000_003, voice, 2**40) for voice in range(voices)]), []
     for note in range(count):
         gain[texture.earlier[note]] = links[note]
         rise = np.where(end[latest] > texture.start[note], pitch[latest] - pitch[note], 0)
         totals = scores[:, None] + gain[latest] + places[note] - (rise < 0) @ higher - (rise > 0) @ higher.T
         gain[texture.earlier[note]] = 0
-        ranked = np.argsort(-totals, axis=None)[: 3 * BEAM]
+        ranked = (-totals).argsort(axis=None)[: 3 * BEAM]
         parent, voice = np.divmod(ranked, voices)
-        latest = latest[parent]
+        latest = latest.take(parent, axis=0)
         latest[np.arange(len(voice)), voice] = note
-        kept = np.sort(np.unique(latest @ hashes, return_index=True)[1])[:BEAM]
-        latest, scores = latest[kept], totals.flat[ranked[kept]]
-        steps.append(ranked[kept].astype(np.int16))
+        kept = _firsts(latest @ hashes)[:BEAM]
+        latest, ranked = latest.take(kept, axis=0), ranked[kept]
+        scores = totals.take(ranked)
+        steps.append(ranked.astype(np.int16))
     path, hypothesis = [], 0
     for step in reversed(steps):
         hypothesis, chosen = divmod(int(step[hypothesis]), voices)
         path.append(chosen)
     return path[::-1]
+
+
+def _firsts(values: np.ndarray) -> np.ndarray:
+    """The places at which a value comes for the first time."""
+    order, is_first = values.argsort(kind="stable"), np.empty(len(values), bool)
+    ordered = values[order]
+    is_first[order[0]], is_first[order[1:]] = True, ordered[1:] != ordered[:-1]
+    return is_first.nonzero()[0]
 
 
 def _squash(values: np.ndarray) -> np.ndarray:

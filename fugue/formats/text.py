@@ -1,12 +1,12 @@
 """Text as files hold it."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable
 from math import inf
+from typing import Any
 from unicodedata import normalize
 
 from fugue.formats import limits
-from fugue.score import Score
 
 # Left to choose among all encodings, the detector takes a lone å or à for Czech.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1", "utf_16_le"]
@@ -16,7 +16,8 @@ UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uff
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    return str(from_bytes(data, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False).best())
+    found = from_bytes(data, steps=4, chunk_size=32, cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    return str(found.best())
 
 
 def one_line(text: str) -> str:
@@ -30,16 +31,15 @@ def tidy_lines(text: str) -> str:
     return "\n".join(filter(None, map(one_line, text.splitlines())))
 
 
-def with_tidy_texts(score: Score) -> Score:
-    def credit(text: str) -> str:
-        return tidy_lines(text)[: limits.MAX_CREDIT].strip()
-
-    score = replace(
-        score, composer=credit(score.composer), lyricist=credit(score.lyricist), rights=credit(score.rights)
-    )
-    stanzas = tuple(filter(None, map(tidy_lines, score.stanzas)))
+def tidy_credits(
+    title: str = "", composer: str = "", lyricist: str = "", rights: str = "", stanzas: Iterable[str] = ()
+) -> dict[str, Any]:
+    """These fields of a score."""
+    credits = {"composer": composer, "lyricist": lyricist, "rights": rights}
+    credits = {name: tidy_lines(text)[: limits.MAX_CREDIT].strip() for name, text in credits.items() if text}
+    stanzas = tuple(filter(None, map(tidy_lines, stanzas)))
     limits.check_stanzas(sum(map(len, stanzas)))
-    return replace(score, title=one_line(score.title)[: limits.MAX_TITLE].strip(), stanzas=stanzas)
+    return {"title": one_line(title)[: limits.MAX_TITLE].strip(), "stanzas": stanzas, **credits}
 
 
 def counted(count: int, thing: str) -> str:

@@ -1,10 +1,13 @@
 """From the ticks of a MIDI file to written times. Exact files are left alone; loose ones are tidied."""
 
+from math import gcd
+
 import numpy as np
 
 from fugue.errors import FugueError
 
 TICKS = 240  # Per quarter, in tidied music.
+WRITTEN_DIVISIONS = {*range(1, 17), 18, 20, 24, 28, 32}
 PLAIN_DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16)
 DIVISION_COSTS = {1: 0, 2: 0.5, 4: 1, 3: 3, 8: 4, 6: 5, 5: 9, 12: 8, 16: 9}  # Of a quarter.
 LEAST_SPREAD = 0.012  # Of onsets around their written time, in quarters.
@@ -15,8 +18,8 @@ Spans = np.ndarray  # (notes, 2): start and end.
 
 def is_exact(spans: Spans, ticks: int) -> bool:
     """Every onset lies on a division that musicians write, and every end on a plain one or on one that onsets use."""
-    starts, ends = (set((ticks // np.gcd(times, ticks)).tolist()) for times in spans.T)
-    written = starts <= {*range(1, 17), 18, 20, 24, 28, 32}
+    starts, ends = ({ticks // gcd(place, ticks) for place in set(times)} for times in (spans.T % ticks).tolist())
+    written = starts <= WRITTEN_DIVISIONS
     return written and ends <= {*PLAIN_DIVISIONS, *starts} and bool((spans[:, 1] > spans[:, 0]).all())
 
 
@@ -30,7 +33,7 @@ def tidy(tracks: list[Spans]) -> list[Spans]:
 
 
 def _distance(times: np.ndarray, division: int) -> np.ndarray:
-    return np.abs(times - np.round(times * division) / division)
+    return np.abs(times - (times * division).round() / division)
 
 
 def _lag(onsets: np.ndarray) -> float:
@@ -57,7 +60,8 @@ def _tidy_starts(spans: Spans, spread: float) -> np.ndarray:
     starts, ends = spans.T
     quarter = np.floor(starts + 0.03).astype(int)
     successive = (np.diff(starts) > 0.03) & (ends[:-1] - starts[1:] < np.diff(starts))
-    snapped = np.array([np.round(starts * division) / division for division in DIVISION_COSTS])
+    divisions = np.array(list(DIVISION_COSTS))[:, None]
+    snapped = (starts * divisions).round() / divisions
     misfits = ((snapped - starts) / spread) ** 2 / 2
     misfits[:, :-1] += 20 * (successive & (np.diff(snapped) == 0))
     costs = [np.bincount(quarter, row) + cost for row, cost in zip(misfits, DIVISION_COSTS.values(), strict=True)]
@@ -80,4 +84,4 @@ def _tidy_ends(starts: np.ndarray, spans: Spans, spread: float) -> np.ndarray:
     on_grid = np.maximum(np.floor(meant * division + 0.6), np.floor(starts * division + 1.001)) / division
     onset = np.where(lengths < 0.2, following, onset)  # The notes of a trill never overlap.
     latest = meant + OVERLAP + spread
-    return np.select([onset <= latest, np.ceil(earliest) <= latest], [onset, np.ceil(earliest)], on_grid)
+    return np.where(onset <= latest, onset, np.where(np.ceil(earliest) <= latest, np.ceil(earliest), on_grid))

@@ -3,7 +3,7 @@
 Each note of the first bar is weighed as the first downbeat, by what then falls on the strong beats.
 """
 
-from dataclasses import replace
+from bisect import bisect_left
 from fractions import Fraction
 from statistics import median
 
@@ -33,65 +33,77 @@ def with_estimated_upbeat(score: Score, accents: np.ndarray | None = None) -> Sc
     if _opens_alone(score):
         return score
     upbeats, columns = evidence(score, accents)
-    odds = columns @ WEIGHTS
-    if odds.max() < odds[0] + MARGIN:
+    odds = (columns @ WEIGHTS).tolist()
+    if max(odds) < odds[0] + MARGIN:
         return score
-    upbeat = upbeats[int(odds.argmax())]
-    score = replace(score, pickup=upbeat, remarks=(*score.remarks, UPBEAT_GUESSED))
-    return delayed(score, score.metres[0].bar - upbeat)
+    upbeat = upbeats[odds.index(max(odds))]
+    return delayed(score, score.metres[0].bar - upbeat, pickup=upbeat, remarks=(*score.remarks, UPBEAT_GUESSED))
 
 
 def evidence(score: Score, accents: np.ndarray | None = None) -> tuple[list[Fraction], np.ndarray]:
     """The upbeats that may be, in quarters and from 0 up, and for each a row of what speaks for it."""
     metre, notes = score.metres[0], list(score.notes)
-    bar, beat = round(metre.bar * TICKS), round(metre.beat * TICKS)
-    periods = np.array([[bar], [bar // 2 if bar % (2 * beat) == 0 else beat], [beat]])
-    starts, lengths = np.rint(np.array(rough_times(notes)) * TICKS).astype(int)
-    pitches, onsets = np.array([note.pitch for note in notes]), np.array(sorted(set(starts.tolist())))
-    chord, early = onsets.searchsorted(starts), onsets[onsets < bar].tolist()
-    upbeats = np.array([0, *(onset for onset in early if onset and onset % SIXTEENTH == 0)])
-    bars = onsets[-1] / bar + 1
-    share = periods / bar / bars * min(bars / 16, 1) ** 0.5  # It makes sums means, which count less in a short piece.
+    bar, beat = (TICKS * span.numerator // span.denominator for span in (metre.bar, metre.beat))
+    periods = np.array([bar, bar // 2 if bar % (2 * beat) == 0 else beat, beat])[:, None, None]
+    starts, lengths = ticks = (np.array(rough_times(notes)) * TICKS).round().astype(int)
+    times, spans = sorted(set(starts.tolist())), ticks.cumsum(0)
+    end = int(spans.max())
+    pitches, onsets = np.array([note.pitch for note in notes]), np.array([*times, end + 1])
+    gaps, onsets = np.log(onsets[1:] - onsets[:-1]), onsets[:-1]
+    chord, early = onsets.searchsorted(starts), enumerate(times[: bisect_left(times, bar)])
+    firsts = {0: 0} | {onset: index for index, onset in early if onset % SIXTEENTH == 0}  # Of bar 1, by upbeat.
+    upbeats, bars = np.array(list(firsts)), times[-1] / bar + 1
+    share = min(bars / 16, 1) ** 0.5 / bars  # It makes sums means, which count less in a short piece.
 
-    gaps = np.log(np.concatenate([onsets[1:], [(starts + lengths).max() + 1]]) - onsets)
     held = np.bincount(chord, np.log(np.maximum(lengths, 1))) / np.bincount(chord)
-    signs = _standard(np.array([gaps, gaps, held, _change_of_harmony(onsets, starts, lengths, pitches, beat)]))
+    signs = _standard(np.array([gaps, gaps, held, _change_of_harmony(onsets, spans, pitches, beat, end)]))
     signs[0] = 1
-    is_strong = (onsets[:, None] - upbeats) % periods[..., None] == 0  # By period, onset and upbeat.
-    columns = list((signs @ is_strong * share[..., None]).reshape(-1, len(upbeats)))
-    times, forces = (np.zeros((1, 2)) if accents is None else accents).T
-    times, ranks = np.rint(4 * times).astype(int) * SIXTEENTH, np.searchsorted(sorted(set(forces.tolist())), forces)
-    columns.append(np.bincount(times % bar, _standard(ranks), bar)[upbeats] * (share[0] * len(onsets) / len(times)))
-    closes = min(max(gaps[-1] - median(gaps.tolist()), 0), 1)  # A long last note is likely to be on a strong beat.
-    columns += list(is_strong[:, -1] * closes)
-    columns += [upbeats == 0, upbeats == beat, upbeats % beat == 0, 2 * upbeats > bar, (upbeats > 0) & (upbeats < beat)]
-    first = np.minimum(onsets.searchsorted(upbeats), len(onsets) - 1)
-    columns += [(gaps[first] - gaps[np.maximum(first - 1, 0)]).clip(-1, 1), first / 4]
-    tops = np.zeros(len(onsets), int)
+    is_strong = (onsets[:, None] - upbeats) % periods == 0  # By period, onset and upbeat.
+    on_beats = (signs @ is_strong * (periods * (share / bar))).reshape(-1, len(upbeats))
+    loud = np.zeros(len(upbeats)) if accents is None else _loudness(accents, bar)[upbeats] * (share * len(times))
+    waits = gaps.tolist()
+    closes = min(max(waits[-1] - median(waits), 0), 1)  # A long last note is likely to be on a strong beat.
+    tops = np.zeros(len(times) + 1, int)
     np.maximum.at(tops, chord, pitches)
-    columns.append((tops[first] - tops[0] == 5) * (first == 1))  # Many a tune rises by a fourth to its downbeat.
-    return [Fraction(upbeat, TICKS) for upbeat in upbeats.tolist()], np.array(columns).T
+    rises = int(tops[1] - tops[0]) == 5  # Many a tune rises by a fourth to its downbeat.
+    own = [
+        (*_shape(upbeat, bar, beat), min(max(waits[at] - waits[max(at - 1, 0)], -1), 1), at / 4, rises and at == 1)
+        for upbeat, at in firsts.items()
+    ]
+    columns = np.concatenate([on_beats, loud[None], is_strong[:, -1] * closes, np.array(own, float).T])
+    return [Fraction(upbeat, TICKS) for upbeat in firsts], columns.T
+
+
+def _shape(upbeat: int, bar: int, beat: int) -> tuple[bool, ...]:
+    return upbeat == 0, upbeat == beat, upbeat % beat == 0, 2 * upbeat > bar, 0 < upbeat < beat
+
+
+def _loudness(accents: np.ndarray, bar: int) -> np.ndarray:
+    """For each tick of the bar, by how much the notes there are played harder than others."""
+    times, forces = accents.T
+    places, levels = (4 * times).round().astype(int) * SIXTEENTH % bar, sorted(set(forces.tolist()))
+    return np.bincount(places, _standard(np.asarray(np.searchsorted(levels, forces))), bar) / len(places)
 
 
 def _opens_alone(score: Score) -> bool:
     """One voice of several has the first bar to itself, as in a fugue, whose subject may well avoid the downbeat."""
-    entries = sorted(voice[0].start if voice else score.end for voice in score.voices)
-    return len(entries) > 1 and entries[1] >= score.metres[0].bar
+    entries = (voice[0].start if voice else score.end for voice in score.voices)
+    return len(score.voices) > 1 and sorted(entries)[1] >= score.metres[0].bar
 
 
-def _change_of_harmony(
-    onsets: np.ndarray, starts: np.ndarray, lengths: np.ndarray, pitches: np.ndarray, beat: int
-) -> np.ndarray:
-    """How unlike the pitch classes of the two beats before each onset are those of the two beats after it."""
-    cells = np.array([starts, starts + lengths]) // SIXTEENTH * 12 + 12 + pitches % 12
-    size = (cells[1].max() // 12 + 2) * 12
-    changes = np.bincount(cells[0], minlength=size) - np.bincount(cells[1], minlength=size)
-    heard = changes.reshape(-1, 12).cumsum(0).cumsum(0).astype(float)
-    now, span = onsets // SIXTEENTH, max(2 * beat // SIXTEENTH, 1)
-    before = heard[now] - heard[np.maximum(now - span, 0)]
-    after = heard[np.minimum(now + span, len(heard) - 1)] - heard[now]
-    alike = np.vecdot(before, after) / np.maximum(np.sqrt(np.vecdot(before, before) * np.vecdot(after, after)), 1)
-    return np.where(now > 0, 1 - alike, 1 - alike.sum() / len(alike))
+def _change_of_harmony(onsets: np.ndarray, times: np.ndarray, pitches: np.ndarray, beat: int, end: int) -> np.ndarray:
+    """How unlike the pitch classes of the two beats before each onset are those of the two beats after it.
+
+    `times` has the notes' starts and their ends.
+    """
+    span = max(2 * beat // SIXTEENTH, 1)
+    now, size = onsets // SIXTEENTH, 12 * (end // SIXTEENTH + 2 * span + 2)
+    struck, ended = (np.bincount(cells, None, size) for cells in (times // SIXTEENTH + span + 1) * 12 + pitches % 12)
+    heard = (struck - ended).reshape(-1, 12).cumsum(0).cumsum(0)  # Until each sixteenth, from two beats before 0.
+    spans = heard[span:] - heard[:-span]
+    squares, products = np.vecdot(spans, spans), np.vecdot(spans[:-span], spans[span:])
+    alike = (products / np.sqrt(np.maximum(squares[:-span] * squares[span:], 1)))[now]
+    return 1 - np.where(now, alike, alike.sum() / len(alike))
 
 
 def _standard(values: np.ndarray) -> np.ndarray:

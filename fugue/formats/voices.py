@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from operator import add, sub
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from fugue.formats import limits
 from fugue.formats.separation import separate
 from fugue.formats.text import counted, one_line
-from fugue.score import MAX_VOICES, Note, Score, rough_times
+from fugue.score import MAX_VOICES, Note, Score, in_time, rough_times
 
 CHORD_SHARE = 0.2  # A line that sounds chords for more of its time holds several voices.
 TEXTURE_SHARE = 0.135  # A piece has as many voices as sound together for this share of its time.
@@ -23,7 +25,7 @@ NO_NAME = re.compile(  # What programs call a part that the user has not named.
     r"(?:(?:midi |musicxml )?(?:track|part|staff|instrument|channel|spur|piste|untitled|unnamed)|[pv](?=\d))?[\W\d]*",
     re.IGNORECASE,
 )
-ROLES = ("sopran|s$|upper|treble|descant", "alt|a$|middle", "ten|t$", "bass|b$|lower")
+ROLES = re.compile("(sopran|s$|upper|treble|descant)|(alt|a$|middle)|(ten|t$)|(bass|b$|lower)", re.IGNORECASE)
 
 Lines = Sequence[Sequence[Note]]
 
@@ -43,23 +45,34 @@ def arrange(score: Score, parts: Sequence[Part]) -> Score:
     A part's own lines, such as the voices of a piano score, come and go as the page needs them, and so count for less.
     """
     parts = _with_clean_names(parts)
+    are_ready = _are_voices(parts)
+    parts, remarks = (parts, []) if are_ready else _as_voices(parts)
+    ordered = _top_first(parts)
+    remarks += [SORTED] * any(one is not other for one, other in zip(parts, ordered, strict=True))
+    names = tuple(part.name for part in ordered)
+    voices = tuple(tuple(part.lines[0]) if are_ready else in_time(part.lines[0]) for part in ordered)
+    return replace(score, voices=voices, names=names if any(names) else (), remarks=(*score.remarks, *remarks))
+
+
+def _are_voices(parts: Sequence[Part]) -> bool:
+    """Whether each is a single line, with one note after another, and no mere filling."""
+    if len(parts) > MAX_VOICES or any(len(part.lines) != 1 for part in parts):
+        return False
+    few = STRAY_SHARE * max(len(part.lines[0]) for part in parts)
+    return all((part.is_voice or len(part.lines[0]) >= few) and not _overlaps(part.lines[0]) for part in parts)
+
+
+def _as_voices(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
+    """A part for each voice, and remarks."""
     lines = [line for part in parts for line in part.lines if line]
     thickness, written_out = count_voices(lines)
     main = _main_lines(parts) if len(lines) > thickness else lines
     main = main if len(main) >= thickness else lines
     has_spare = any(len(part.lines) > 1 for part in parts) and len(main) > max(len(parts), written_out)
-    is_ensemble = (
-        all(part.name for part in parts) and thickness <= len(main) <= written_out
-    )  # Its players may have double stops.
+    is_ensemble = all(part.name for part in parts) and thickness <= len(main) <= written_out  # With double stops.
     if has_spare or len(main) > MAX_VOICES or (not is_ensemble and any(map(_has_chords, main))):
-        parts, remarks = _separated(parts, min(thickness, MAX_VOICES), min(written_out, MAX_VOICES))
-    else:
-        parts, remarks = _without_strays(parts, main)
-    ordered = _top_first(parts)
-    remarks += [SORTED] * any(one is not other for one, other in zip(parts, ordered, strict=True))
-    names = tuple(part.name for part in ordered)
-    score = replace(score, names=names if any(names) else (), remarks=(*score.remarks, *remarks))
-    return score.with_voices(part.lines[0] for part in ordered)
+        return _separated(parts, min(thickness, MAX_VOICES), min(written_out, MAX_VOICES))
+    return _without_strays(parts, main)
 
 
 def count_voices(lines: Lines) -> tuple[int, int]:
@@ -72,7 +85,8 @@ def count_voices(lines: Lines) -> tuple[int, int]:
 
 def role(name: str) -> int | None:
     """From 0 for a soprano to 3 for a bass."""
-    return next((rank for rank, words in enumerate(ROLES) if re.match(words, name, re.IGNORECASE)), None)
+    found = ROLES.match(name)
+    return found.lastindex - 1 if found and found.lastindex else None
 
 
 def fold(voices: Lines, strays: Sequence[Note]) -> Lines:
@@ -91,11 +105,12 @@ def fold(voices: Lines, strays: Sequence[Note]) -> Lines:
 def _with_clean_names(parts: Sequence[Part]) -> list[Part]:
     """A name that all parts share tells none from another. Other repeated names are numbered."""
     names = ["" if NO_NAME.fullmatch(name := one_line(part.name)) else name[: limits.MAX_NAME] for part in parts]
-    uses, seen = Counter(names), Counter[str]()
-    for index, name in enumerate(names):
-        seen[name] += 1
-        if name and uses[name] > 1:
-            names[index] = "" if uses[name] == len(names) else f"{name} {seen[name]}"
+    if len(set(names)) < len(names) and any(names):
+        uses, seen = Counter(names), Counter[str]()
+        for index, name in enumerate(names):
+            seen[name] += 1
+            if name and uses[name] > 1:
+                names[index] = "" if uses[name] == len(names) else f"{name} {seen[name]}"
     return [part._replace(name=name) for part, name in zip(parts, names, strict=True)]
 
 
@@ -156,6 +171,8 @@ def _by_line(part: Part, is_alone: bool) -> list[Part]:
 
 def _top_first(voices: Sequence[Part]) -> list[Part]:
     """Unnamed voices go by pitch. Named ones keep their order, which is turned over if it starts from the bass."""
+    if len(voices) == 1:
+        return list(voices)
     fixed = [voice for voice in voices if voice.name or voice.is_placed]
     roles = [role(voice.name) for voice in fixed]
     ranks = [rank for rank in roles if rank is not None]
@@ -167,9 +184,9 @@ def _top_first(voices: Sequence[Part]) -> list[Part]:
 
 def _by_height(lines: Lines) -> list[int]:
     """Lines keep their order while it runs downwards, give or take one that lies a little above its neighbour."""
-    heights = {index: sum(note.pitch for note in line) / len(line) for index, line in enumerate(lines) if line}
+    heights = {index: sum([note.pitch for note in line]) / len(line) for index, line in enumerate(lines) if line}
     levels = list(heights.values())
-    if len(levels) < 2 or (np.diff(levels).max(initial=0) < 2 and levels[0] >= levels[-1]):
+    if len(levels) < 2 or (all(b - a < 2 for a, b in pairwise(levels)) and levels[0] >= levels[-1]):
         return list(range(len(lines)))
     coming = iter(sorted(heights, key=heights.__getitem__, reverse=True))
     return [next(coming) if line else index for index, line in enumerate(lines)]
@@ -181,7 +198,7 @@ def _has_chords(line: Sequence[Note]) -> bool:
 
 def _overlaps(line: Sequence[Note]) -> bool:
     starts, lengths = rough_times(line)
-    return any(at + length > following for at, length, following in zip(starts, lengths, starts[1:], strict=False))
+    return min(map(sub, starts[1:], map(add, starts, lengths)), default=0) < -1e-9  # Triplets are rounded.
 
 
 def _sounding_shares(notes: Sequence[Note]) -> np.ndarray:

@@ -118,5 +118,5 @@ def with_last_verse(given: Score, voice: int) -> tuple[Score, Fraction]:
     tempos = twice(given.tempos) if len(given.tempos) > 1 else given.tempos
     score = replace(given, metres=metres, tempos=tempos, chords=twice(given.chords), figures=twice(given.figures))
     score = score.with_voices(map(worded, twice(line)) for line in given.voices)
-    limits.check_length(score, score.end, limits.room(True))
+    limits.check_length(score.metres, score.end, limits.room(True))
     return score, lag

@@ -1,6 +1,8 @@
 """The values of ABC's fields: metres, keys, tempos, the order of parts, and text."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -19,9 +21,10 @@ ESCAPE = re.compile(rf"\\(?:u([0-9a-fA-F]{{4}})|([0-3][0-7]{{2}})|({'|'.join(LET
 
 class KeyField(NamedTuple):
     key: Key | None
-    alters: dict[str, int] | None  # By letter; None where the field changes only the clef.
+    alters: Mapping[str, int] | None  # By letter; None where the field changes only the clef.
 
 
+@lru_cache(64)  # Each voice reads the header again.
 def parse_metre(text: str) -> Metre:
     """Such as 3/4, 2+3/8, C or C|."""
     numbers = {"C": "4/4", "C|": "2/2"}.get(text.upper(), text).replace(" ", "")
@@ -31,6 +34,7 @@ def parse_metre(text: str) -> Metre:
     return Metre(*limits.check_metre(sum(map(int, found[1].split("+"))), int(found[2] or 1)))
 
 
+@lru_cache(64)
 def parse_key(text: str) -> KeyField:
     if text.startswith(("HP", "Hp")):  # Highland pipes.
         text = "Amix"

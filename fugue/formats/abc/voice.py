@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -19,6 +20,7 @@ LENGTH = r"\d{0,3}(?:/[1-9]\d{0,2}|/{0,5})"
 HEAD = re.compile(rf"(\^\^|__|[_^=])?([A-Ga-g])([,']*)({LENGTH})(-?)")
 INSIDE_CHORD = re.compile(r'![^!]*!|\+[^+]*\+|"[^"]*"|[~H-Wh-w]')
 SYMBOLS = {"H": "fermata", "S": "segno", "O": "coda", "T": "trill", "M": "mordent", "P": "mordent", "~": "roll"}
+SHIFT = re.compile("=|octave|treble|bass|alto|tenor")
 ORNAMENT = re.compile(r"trill$|.*mordent|pralltriller|roll|.*turnx?|slide")
 
 
@@ -32,7 +34,7 @@ class Voice:
     unit: Fraction | None = None
     keys: list[Key] = field(default_factory=list)  # As they sound, in their order.
     key: Key | None = None  # As written.
-    alters: dict[str, int] = field(default_factory=dict)  # Of the signature.
+    alters: Mapping[str, int] = field(default_factory=dict)  # Of the signature.
     shifts: dict[str, int] = field(default_factory=dict)  # Semitones, by what asks for them.
     propagation: str = "pitch"  # An accidental holds for its letter, only in its "octave", or "not" at all.
     symbols: dict[str, str] = field(default_factory=lambda: dict(SYMBOLS))
@@ -66,7 +68,7 @@ class Voice:
             self.propagation = found[1]
         elif name == "I" and (found := re.match(r"(?:MIDI[ =]+)?transpose +([-+]?\d\d?)\b", value)):
             self.shifts["directive"] = int(found[1])
-        if name in "KVI":
+        if name in "KVI" and SHIFT.search(value):
             self._read_shifts(value)
         if name == "K":
             key, alters = fields.parse_key(value)
@@ -82,7 +84,8 @@ class Voice:
             for mark in INSIDE_CHORD.findall(inside):
                 self.quoted(mark[1:-1]) if mark[0] == '"' else self.decoration(mark)
             inside = INSIDE_CHORD.sub("", inside)
-        self.unit = self.unit or Fraction(1, 4 if self.metre and self.metre.bar < 3 else 2)
+        if self.unit is None:
+            self.unit = Fraction(1, 4 if self.metre and self.metre.bar < 3 else 2)
         scale = _scaled(*self.unit.as_integer_ratio(), outside)
         scale = scale * self.stretches.pop(0) if self.stretches else scale
         self.last = [self._head(scale, *head) for head in HEAD.findall(inside)]

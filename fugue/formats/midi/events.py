@@ -4,10 +4,10 @@ No library reads all that people's files hold: one refuses a file for a single o
 never end, notes after a system-exclusive message, and text that is not UTF-8.
 """
 
-from array import array
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from fugue.errors import FugueError
@@ -16,6 +16,8 @@ from fugue.formats.text import decode
 
 TEXT, COPYRIGHT, NAME, LYRIC, MARKER, END, TEMPO, METRE, KEY = 1, 2, 3, 5, 6, 0x2F, 0x51, 0x58, 0x59
 UNENDED = -1
+DAMAGED = "the MIDI file is damaged"
+Keys = set[tuple[int, int]]  # Channel and pitch.
 
 
 class Event(NamedTuple):
@@ -26,7 +28,7 @@ class Event(NamedTuple):
 
 
 class Track(NamedTuple):
-    notes: dict[int, array]  # By channel: the start, end, pitch and velocity of one note after another.
+    notes: dict[int, list[int]]  # By channel: the start, end, pitch and velocity of one note after another.
     events: list[Event]
     unended: int = 0
 
@@ -47,10 +49,10 @@ def parse(data: bytes) -> tuple[list[Track], int]:
     ticks = int.from_bytes(data[12:14])
     try:
         tracks = [_track(chunk, ticks) for chunk in _chunks(data)]
-    except IndexError as error:
-        raise FugueError("the MIDI file is damaged") from error
+    except StopIteration as error:
+        raise FugueError(DAMAGED) from error
     if not ticks:
-        raise FugueError("the MIDI file is damaged")
+        raise FugueError(DAMAGED)
     return _with_texts(tracks), ticks
 
 
@@ -80,73 +82,67 @@ def _track(data: bytes, ticks: int) -> Track:
     return Track(notes, events, unended)
 
 
-def _scan(data: bytes, stuck: set[int]) -> tuple[dict[int, array], list[Event], set[int], int]:
+def _scan(data: bytes, stuck: Keys) -> tuple[dict[int, list[int]], list[Event], Keys, int]:
     """Notes, meta events, the keys still down, and the last tick.
 
     A release ends its key's earliest note, but of a `stuck` key the latest.
     """
-    notes: dict[int, array] = defaultdict(lambda: array("q"))
+    notes: dict[int, list[int]] = defaultdict(list)
+    down: dict[int, dict[int, deque[int]]] = defaultdict(lambda: defaultdict(deque))  # Where ends are to be written.
     events: list[Event] = []
-    down: dict[int, deque[int]] = defaultdict(deque)  # By channel and pitch: where the ends are to be written.
-    at = tick = status = 0
-    size = len(data)
-    while at < size:
-        if data[at] < 0x80:
-            tick, at = tick + data[at], at + 1
-        elif data[at + 1] < 0x80:
-            tick, at = tick + (data[at] << 7) + data[at + 1] - 0x4000, at + 2
-        else:
-            delta, at = _number(data, at)
+    stream, tick, status, channel = iter(data), 0, 0, -1
+    for delta in stream:
+        if delta < 0x80:
             tick += delta
-        byte = data[at]
-        if byte >= 0xF0:
-            kind = data[at + 1] if byte == 0xFF else None
-            length, at = _number(data, at + 1 + (byte == 0xFF))
+        elif (byte := next(stream)) < 0x80:
+            tick += (delta - 0x80) * 0x80 + byte
+        else:
+            tick += _number(byte, stream, (delta - 0x80) << 7)
+        if (byte := next(stream)) >= 0xF0:
+            kind = next(stream) if byte == 0xFF else None
+            content = bytes(islice(stream, _number(next(stream), stream)))
             if kind == END:
                 break
-            events += [Event(tick, kind, data[at : at + length])] if kind else []
-            at += length
+            events += [Event(tick, kind, content)] if kind else []
             continue
         if byte >= 0x80:
-            status, at = byte, at + 1
-        if 0x80 <= status < 0xA0:
-            held = down[key := (status & 15) << 8 | data[at]]
-            if status >= 0x90 and data[at + 1]:
-                (line := notes[status & 15]).fromlist([tick, UNENDED, data[at], data[at + 1]])
-                if key in stuck:
-                    held.clear()
-                held.append(len(line) - 3)
-            elif held:
-                notes[status & 15][held.popleft()] = tick
-            at += 2
-        elif status:
-            at += 1 if 0xC0 <= status < 0xE0 else 2
-        else:
-            raise IndexError
+            status, byte = byte, next(stream)
+        if status >= 0xA0:
+            if not 0xC0 <= status < 0xE0:
+                next(stream, None)
+            continue
+        if channel != status & 15:
+            if not status:
+                raise FugueError(DAMAGED)
+            line, keys = notes[channel := status & 15], down[channel]
+        if (velocity := next(stream)) and status >= 0x90:
+            if stuck and (channel, byte) in stuck:
+                keys[byte].clear()
+            keys[byte].append(len(line) + 1)
+            line += tick, UNENDED, byte, velocity
+        elif held := keys[byte]:
+            line[held.popleft()] = tick
+    notes = {channel: line for channel, line in notes.items() if line}
     limits.check_notes(sum(len(line) for channel, line in notes.items() if channel != 9) / 4 / 2)
-    return dict(notes), events, {key for key, held in down.items() if held}, tick
+    return notes, events, {(channel, pitch) for channel in down for pitch, held in down[channel].items() if held}, tick
 
 
-def _number(data: bytes, at: int) -> tuple[int, int]:
-    """One of up to four bytes, and the place after it."""
-    value = 0
-    for place in range(at, at + 4):
-        value = value << 7 | data[place] & 0x7F
-        if data[place] < 0x80:
-            return value, place + 1
-    raise IndexError
+def _number(byte: int, stream: Iterator[int], value: int = 0) -> int:
+    """One of up to four bytes, from this byte on. `value` is that of those before."""
+    while byte >= 0x80:
+        value, byte = (value + byte - 0x80) << 7, next(stream)
+        if value >> 28:
+            raise FugueError(DAMAGED)
+    return value + byte
 
 
 def _with_texts(tracks: list[Track]) -> list[Track]:
     """A syllable is too short to tell its encoding by, so all are decoded together."""
-    raw = (
-        event.data.replace(b"\0", b"").replace(b"\x1e", b"")
-        for t in tracks
-        for event in t.events
-        if event.kind <= MARKER
-    )
+    raw = [e.data.translate(None, b"\0\x1e") for track in tracks for e in track.events if e.kind <= MARKER]
+    if not raw:
+        return tracks
     texts = iter(decode(b"\x1e".join(raw)).split("\x1e"))
     return [
-        track._replace(events=[e._replace(text=next(texts, "")) if e.kind <= MARKER else e for e in track.events])
-        for track in tracks
+        Track(notes, [Event(*e[:3], next(texts, "")) if e.kind <= MARKER else e for e in events], unended)
+        for notes, events, unended in tracks
     ]

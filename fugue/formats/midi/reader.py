@@ -1,12 +1,10 @@
 """Read MIDI: our own files exactly, and others' with their timing tidied and their key and upbeat estimated."""
 
-from array import array
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
-from itertools import repeat
-from typing import NamedTuple
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +15,7 @@ from fugue.formats.excerpt import delayed
 from fugue.formats.midi import texts
 from fugue.formats.midi.events import KEY, MARKER, METRE, TEMPO, Event, Track, parse
 from fugue.formats.notation import KEY_GUESSED, NO_METRE, ONE_KEY
-from fugue.formats.text import counted, left_out, with_tidy_texts
+from fugue.formats.text import counted, left_out, tidy_credits
 from fugue.formats.upbeat import with_estimated_upbeat
 from fugue.formats.voices import Part, arrange, role
 from fugue.score import MAX_VOICES, ChordSymbol, Figures, Key, Metre, Note, Score, Syllable, Tempo, usual_names
@@ -43,25 +41,27 @@ def read(data: bytes, repeats: bool = True) -> Score:
     heading = next((value for _, value in texts.own(tracks, "piece")), None)
     first_bar = next((Fraction(e.tick, ticks) for e in events if e.kind == MARKER and e.text == "Bar 1"), None)
     finished = _finished(lines, heading.voices if heading else usual_names(len(lines)) * (first_bar is not None))
-    score = Score((), metres=_metres(events, ticks), tempos=_tempos(events, ticks))
-    _check(score, lines, ticks, is_ours=bool(finished))
+    metres, tempos = _metres(events, ticks), _tempos(events, ticks)
     lines = finished or lines
-    voices, remarks = _notes(lines, ticks, bool(finished))
+    rows = np.concatenate([line.rows for line in lines])
+    _check(rows, metres, ticks, is_ours=bool(finished))
+    voices, remarks = _notes(lines, rows[:, :2], ticks, bool(finished))
     remarks += [left_out(drums, "drum note")] * bool(drums)
     if unended := sum(track.unended for track in tracks):
         remarks.append(f"{counted(unended, 'note')} had no end, and got one by estimate.")
     remarks += [ONE_KEY] * (len({event.data[:1] for event in events if event.kind == KEY}) > 1)
     remarks += [NO_METRE] * all(event.kind != METRE for event in events)
-    score = with_tidy_texts(_with_texts(replace(score, remarks=tuple(remarks)), tracks, heading, ticks))
+    score = Score((), Key(), metres, tempos, remarks=tuple(remarks), **_texts(tracks, heading, ticks))
     voices = _with_words(voices, lines, tracks, ticks, is_ours=bool(finished and heading))
     if not finished:
         parts = [Part([v], line.name, role(line.name) is not None) for v, line in zip(voices, lines, strict=True)]
-        return _with_key(_with_upbeat(arrange(score, parts), lines, ticks), events, ticks)
-    score = replace(score, key=_stated_key(events, heading), names=heading.names if heading else ())
-    score = replace(score, voices=tuple(map(tuple, voices)))
-    entry, bar = min(voice[0].start for voice in score.voices if voice), score.metres[0].bar
+        return _with_key(_with_upbeat(arrange(score, parts), rows, ticks), events, ticks)
+    entry, bar = min(voice[0].start for voice in voices if voice), metres[0].bar
     pickup = Fraction(*heading.upbeat) if heading else (bar - entry) * bool(first_bar)
-    return replace(score, pickup=pickup) if 0 < pickup <= bar else score
+    pickup, names = pickup if 0 < pickup <= bar else score.pickup, heading.names if heading else ()
+    return replace(
+        score, voices=tuple(map(tuple, voices)), key=_stated_key(events, heading), names=names, pickup=pickup
+    )
 
 
 def _lines(tracks: Sequence[Track]) -> list[Line]:
@@ -71,13 +71,13 @@ def _lines(tracks: Sequence[Track]) -> list[Line]:
         channels = [notes for channel, notes in sorted(track.notes.items()) if channel != DRUMS]
         is_waiting = index and not track.notes and (is_ours or (role(track.name) is not None and len(track.name) < 13))
         name = track.name if len(channels) < 2 and len(tracks) > 1 else ""
-        lines += [Line(index, name, _rows(notes)) for notes in channels or [array("q")] * bool(is_waiting)]
+        lines += [Line(index, name, _rows(notes)) for notes in channels or [[]] * bool(is_waiting)]
     return lines
 
 
 def _rows(notes: Sequence[int]) -> np.ndarray:
-    rows = np.array(notes, np.int64).reshape(-1, 4)
-    return rows[np.lexsort((rows[:, 2], rows[:, 0]))]
+    rows = np.fromiter(notes, np.int64, len(notes)).reshape(-1, 4)
+    return rows.take(np.lexsort((rows[:, 2], rows[:, 0])), axis=0)
 
 
 def _finished(lines: list[Line], names: Sequence[str]) -> list[Line] | None:
@@ -95,36 +95,38 @@ def _finished(lines: list[Line], names: Sequence[str]) -> list[Line] | None:
     )
 
 
-def _check(score: Score, lines: Sequence[Line], ticks: int, is_ours: bool) -> None:
-    rows, room = np.concatenate([line.rows for line in lines]), limits.room(is_ours)
+def _check(rows: np.ndarray, metres: Sequence[Metre], ticks: int, is_ours: bool) -> None:
+    room = limits.room(is_ours)
     limits.check_notes(len(rows) / room)
     for pitch in rows[:, 2].min(), rows[:, 2].max():
         limits.check_pitch(int(pitch), is_ours)
-    limits.check_length(score, Fraction(int(rows[:, 1].max()), ticks), room)
+    limits.check_length(metres, Fraction(int(rows[:, 1].max()), ticks), room)
 
 
-def _notes(lines: Sequence[Line], ticks: int, finished: bool) -> tuple[list[list[Note]], list[str]]:
+def _notes(lines: Sequence[Line], every: np.ndarray, ticks: int, finished: bool) -> tuple[list[list[Note]], list[str]]:
+    """`every` has the start and the end of all their notes."""
     spans = [line.rows[:, :2] for line in lines]
-    every = np.concatenate(spans)
-    exact = timing.is_exact(every, ticks) or (finished and bool(np.diff(every).min() > 0))
+    exact = (finished and bool((every[:, 1] > every[:, 0]).all())) or timing.is_exact(every, ticks)
     if not exact:
         tidied = iter(timing.tidy([track / ticks for track in spans if len(track)]))
         spans, ticks = [next(tidied) if len(track) else track for track in spans], timing.TICKS
-    time, voices, rest = cache(lambda tick: Fraction(tick, ticks)), [], Note(Fraction(0), Fraction(0), 0)[3:]
-    for line, span in zip(lines, spans, strict=True):
-        starts, lengths = (map(time, column.tolist()) for column in (span[:, 0], span[:, 1] - span[:, 0]))
-        rows = zip(starts, lengths, line.rows[:, 2].tolist(), *map(repeat, rest), strict=False)
+    columns = [(span[:, 0].tolist(), (span[:, 1] - span[:, 0]).tolist()) for span in spans]
+    time = {tick: Fraction(tick, ticks) for tick in set().union(*chain(*columns))}.__getitem__
+    voices, rest = [], Note._field_defaults.values()
+    for line, (starts, lengths) in zip(lines, columns, strict=True):
+        rows = zip(map(time, starts), map(time, lengths), line.rows[:, 2].tolist(), *map(repeat, rest), strict=False)
         voices.append(list(map(tuple.__new__, repeat(Note), rows)))  # Three times as quick as calling Note.
     return voices, [] if exact else ["Loose timing was tidied to written note values."]
 
 
-def _with_texts(score: Score, tracks: Sequence[Track], heading: texts.Heading | None, ticks: int) -> Score:
+def _texts(tracks: Sequence[Track], heading: texts.Heading | None, ticks: int) -> dict[str, Any]:
+    """Fields of the score."""
     if not heading:
-        return replace(score, **texts.foreign_credits(tracks))
+        return tidy_credits(**texts.foreign_credits(tracks))
     chords = (ChordSymbol(Fraction(tick, ticks), *value) for tick, value in texts.own(tracks, "chord"))
     figures = (Figures(Fraction(tick, ticks), value) for tick, value in texts.own(tracks, "figures"))
-    credits = {name: getattr(heading, name) for name in ("title", "composer", "lyricist", "rights", "stanzas")}
-    return replace(score, chords=tuple(sorted(chords)), figures=tuple(sorted(figures)), **credits)
+    credits = tidy_credits(heading.title, heading.composer, heading.lyricist, heading.rights, heading.stanzas)
+    return credits | {"chords": tuple(sorted(chords)), "figures": tuple(sorted(figures))}
 
 
 def _with_words(
@@ -171,7 +173,7 @@ def _tempos(events: Sequence[Event], ticks: int) -> tuple[Tempo, ...]:
     return ((tempos or [Tempo()])[0]._replace(start=Fraction(0)), *tempos[1:])
 
 
-def _with_upbeat(score: Score, lines: Sequence[Line], ticks: int) -> Score:
+def _with_upbeat(score: Score, rows: np.ndarray, ticks: int) -> Score:
     """An upbeat is a short first bar in a metre of its own, an entry late in the first bar, or else an estimate."""
     opening, entry = score.metres[0], min(voice[0].start for voice in score.voices if voice)
     if len(score.metres) > 1 and score.metres[1].start <= opening.bar:
@@ -180,8 +182,8 @@ def _with_upbeat(score: Score, lines: Sequence[Line], ticks: int) -> Score:
             return delayed(replace(score, metres=score.metres[1:], pickup=upbeat), metre.bar - upbeat)
     if entry or len(score.metres) > 1 or NO_METRE in score.remarks:
         return replace(score, pickup=opening.bar - entry) if opening.bar / 2 < entry < opening.bar else score
-    rows = np.concatenate([line.rows for line in lines])
-    return with_estimated_upbeat(score, np.stack([rows[:, 0] / ticks, rows[:, 3]], 1))
+    is_even = rows[:, 3].min() == rows[:, 3].max()
+    return with_estimated_upbeat(score, None if is_even else rows[:, ::3] / (ticks, 1))
 
 
 def _keys(events: Sequence[Event]) -> list[tuple[int, Key]]:

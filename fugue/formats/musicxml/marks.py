@@ -4,7 +4,6 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 from html import escape
-from itertools import chain
 from xml.etree.ElementTree import Element
 
 from fugue.formats import limits
@@ -37,9 +36,12 @@ def read_words(lyrics: list[Element]) -> tuple[Syllable, ...]:
     for lyric in lyrics:
         words, hyphen, held, verse = "", False, False, _verse(lyric.get("number", ""))
         for each in lyric:
-            words += each.text or "" if each.tag == "text" else " " * (each.tag == "elision")
-            hyphen = each.text in ("begin", "middle") if each.tag == "syllabic" else hyphen
-            held |= each.tag == "extend"
+            if each.tag == "text":
+                words += each.text or ""
+            elif each.tag == "syllabic":
+                hyphen = each.text in ("begin", "middle")
+            else:
+                words, held = words + " " * (each.tag == "elision"), held or each.tag == "extend"
         while verse in found:
             verse += 1
         if words := one_line(words):
@@ -58,8 +60,10 @@ def read_chord(harmony: Element, start: Fraction, is_ours: bool) -> ChordSymbol 
     """None for a Roman numeral. Our own files keep the quality as the user wrote it."""
 
     def name(part: str) -> str:
-        found = {each.tag.removeprefix(part): (each.text or "").strip() for each in chain(*harmony.findall(part))}
-        return found["-step"] + _sign(found.get("-alter", "")) if found.get("-step") in SEMITONES else ""
+        element = harmony.find(part)
+        if element is None or (step := element.findtext(f"{part}-step", "").strip()) not in SEMITONES:
+            return ""
+        return step + _sign(element.findtext(f"{part}-alter", "").strip())
 
     kind = harmony.findtext("kind", "").strip()
     if harmony.find("function") is not None or harmony.find("numeral") is not None:
@@ -144,6 +148,7 @@ def _kind(quality: str) -> tuple[str, str]:
     return kind, "".join(_DEGREE.format(*degree) for degree in degrees)
 
 
+@lru_cache(64)
 def _sign(alter: str) -> str:
     sharps = max(-2, min(2, round(float(alter or 0))))
     return "#" * sharps + "b" * -sharps

@@ -3,6 +3,7 @@
 import re
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from fugue.errors import FugueError
@@ -70,9 +71,9 @@ class Part:
                 self._harmony(child, measure)
             elif child.tag == "figured-bass":
                 self._figures(child, measure)
-        self.reach = max(self.reach, self.time)
-        if element.find("note/pitch") is not None:
-            measure.length = max(measure.length if heads else ZERO, self._exact(self.reach))
+        self.reach = max(self.reach, self.time) if self.reach else self.time
+        if next(element.iter("pitch"), None) is not None:
+            measure.length = max(measure.length, self._exact(self.reach)) if heads else self._exact(self.reach)
         elif not measure.heads:  # A silent bar is often written as a whole rest, whatever the metre.
             measure.length = min(self._exact(self.reach), self.metre.bar) or self.metre.bar
 
@@ -94,7 +95,7 @@ class Part:
         if length.numerator < 0:
             raise FugueError("a note has a negative length")
         if element.find("chord") is None:
-            self.onset, self.time = self.time, self.time + length
+            self.onset, self.time = self.time, _sum(self.time.as_integer_ratio(), length.as_integer_ratio())
             self.chord, self.figured = len(measure.heads), ZERO
         staff = element.findtext("staff", "1").strip()
         self.staves[staff] = self.staves.get(staff, False) or element.find("rest") is None
@@ -129,11 +130,11 @@ class Part:
         start = self._exact(self.onset)
         if start is not self.onset or length.denominator > 32:
             length = self._exact(self.onset + length) - start or length
-        written = (pitch.findtext(tag, default) for tag, default in (("step", ""), ("alter", "0"), ("octave", "")))
+        written = pitch.findtext("step", ""), pitch.findtext("alter", "0"), pitch.findtext("octave", "")
         is_ours, lyrics = self.notation.is_ours, element.findall("lyric")
         sounding = _sounding(*written, *self.shifts.get(staff, self.shifts[""]), is_ours)
         has_fermata, ties = False, {tie.get("type") for tie in element.findall("tie")}
-        for sign in (sign for notations in element.findall("notations") for sign in notations):
+        for sign in chain(*element.findall("notations")):
             has_fermata |= "fermata" in (sign.tag, sign.text)
             ties |= {sign.get("type")} if sign.tag == "tied" else set()
             self.notation.left_out["ornament"] += sign.tag == "ornaments"
@@ -240,6 +241,12 @@ def _speed(direction: Element, sound: Element) -> float:
 def _quarters(duration: str, divisions: str) -> Fraction:
     ticks, quarter = (Fraction(float(text)).limit_denominator(1000) for text in (duration, divisions))
     return ticks / abs(quarter)
+
+
+@lru_cache(4096)
+def _sum(one: tuple[int, int], other: tuple[int, int]) -> Fraction:
+    """Adding fractions is slow, and bars have the same few rhythms."""
+    return Fraction(*one) + Fraction(*other)
 
 
 @lru_cache(4096)
