@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from fugue.score import Key, Note, Score
+from fugue.score import Key, Metre, Note, Score, bars_of
 from fugue.theory.metre import pulse_of, stress
 
 REST = 0
@@ -47,11 +47,7 @@ class Grid:
                 owner[spans[note][0] : spans[note][1]] = note
             pitch[:, index] = pitches[owner]
             onset[:, index] = (np.diff(owner, prepend=-1) != 0) & (pitch[:, index] != REST)
-        position, bar, beat = np.zeros((3, steps), np.int16)
-        for each in score.bars_until(end):
-            first, stop = steps_until(each.start, step), steps_until(each.end, step)
-            position[first:stop] = np.arange(min(stop, steps) - first)
-            bar[first:stop], beat[first:stop] = stop - first, steps_until(each.metre.beat, step)
+        position, bar, beat = _barring(score.metres, step, end).copy()
         return cls(pitch, onset, position, bar, beat, step, score.key)
 
     def __len__(self) -> int:
@@ -88,6 +84,18 @@ class Grid:
         number = struck.cumsum()  # Of the latest note; 0 is one held over from before the grid.
         lengths = np.bincount(number[line != REST], minlength=struck.sum() + 1)[1:]
         return np.flatnonzero(struck), lengths, line[struck]
+
+
+@lru_cache(maxsize=8)
+def _barring(metres: tuple[Metre, ...], step: Fraction, end: Fraction) -> np.ndarray:
+    """A grid's `position`, `bar` and `beat`, which the takes of one piece share."""
+    steps = steps_until(end, step)
+    position, bar, beat = rows = np.zeros((3, steps), np.int16)
+    for each in bars_of(metres, False, end):
+        first, stop = steps_until(each.start, step), steps_until(each.end, step)
+        position[first:stop] = np.arange(min(stop, steps) - first)
+        bar[first:stop], beat[first:stop] = stop - first, steps_until(each.metre.beat, step)
+    return rows
 
 
 def steps_until(time: Fraction, step: Fraction) -> int:

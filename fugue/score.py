@@ -11,8 +11,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import count, takewhile
+from functools import cached_property, lru_cache
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
 from fugue.errors import FugueError
@@ -203,6 +203,7 @@ class Score:
     stanzas: tuple[str, ...] = ()  # Verses printed below the music.
     chords: tuple[ChordSymbol, ...] = ()  # In order of start, as are the figures.
     figures: tuple[Figures, ...] = ()
+    subjects: tuple[tuple[Note, ...], ...] = ()  # Those that a fugue was written on. Without any, they are sought.
 
     def __repr__(self) -> str:
         notes = sum(map(len, self.voices))
@@ -226,11 +227,11 @@ class Score:
     @cached_property
     def bars(self) -> tuple[Bar, ...]:
         """Every bar up to the last note."""
-        return tuple(self.bars_until(self.end))
+        return bars_of(self.metres, bool(self.pickup), self.end)
 
     def bars_until(self, time: Fraction) -> Iterator[Bar]:
         """The bars that start before `time`; the last metre goes on for ever."""
-        return takewhile(lambda bar: bar.start < time, self._endless_bars())
+        return takewhile(lambda bar: bar.start < time, _endless_bars(self.metres, bool(self.pickup)))
 
     def bar(self, number: int) -> Bar:
         """The bar with this number, which may lie beyond the last note."""
@@ -239,21 +240,12 @@ class Score:
             raise FugueError(f"there is no bar {number}")
         if number - first < len(self.bars):
             return self.bars[number - first]
-        return next(bar for bar in self._endless_bars() if bar.number == number)
+        return next(islice(_endless_bars(self.metres, bool(self.pickup)), number - first, None))
 
     def bar_at(self, time: Fraction) -> Bar:
         if self.bars and time < self.bars[-1].end:
             return self.bars[bisect_right(self.bars, time, key=lambda bar: bar.start) - 1]
-        return next(bar for bar in self._endless_bars() if time < bar.end)
-
-    def _endless_bars(self) -> Iterator[Bar]:
-        start, metre, coming = Fraction(0), self.metres[0], list(self.metres[:0:-1])
-        for number in count(0 if self.pickup else 1):
-            while coming and coming[-1].start <= start:
-                metre = coming.pop()
-            end = min(start + metre.bar, coming[-1].start) if coming else start + metre.bar
-            yield Bar(number, start, end, metre)
-            start = end
+        return next(bar for bar in _endless_bars(self.metres, bool(self.pickup)) if time < bar.end)
 
     def with_voices(self, voices: Iterable[Iterable[Note]]) -> Score:
         """The same piece with other notes, which may come in any order."""
@@ -264,6 +256,23 @@ class Score:
         voices = tuple(tuple(note for note in voice if note.start < time) for voice in self.voices)
         chords = tuple(chord for chord in self.chords if chord.start < time)
         return replace(self, voices=voices, chords=chords, figures=tuple(f for f in self.figures if f.start < time))
+
+
+@lru_cache(maxsize=8)
+def bars_of(metres: tuple[Metre, ...], has_pickup: bool, end: Fraction) -> tuple[Bar, ...]:
+    """Those that start before `end`. The takes of one piece share them."""
+    return tuple(takewhile(lambda bar: bar.start < end, _endless_bars(metres, has_pickup)))
+
+
+def _endless_bars(metres: tuple[Metre, ...], has_pickup: bool) -> Iterator[Bar]:
+    start, metre, length, coming = Fraction(0), metres[0], metres[0].bar, list(metres[:0:-1])
+    for number in count(0 if has_pickup else 1):
+        while coming and coming[-1].start <= start:
+            metre = coming.pop()
+            length = metre.bar
+        end = min(start + length, coming[-1].start) if coming else start + length
+        yield Bar(number, start, end, metre)
+        start = end
 
 
 def usual_names(voices: int) -> tuple[str, ...]:

@@ -5,9 +5,10 @@ from fractions import Fraction
 import numpy as np
 
 from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, Canvas, only
-from fugue.score import Key
+from fugue.score import Key, Tempo
 
 TONIC, SECOND, THIRD, FOURTH, FIFTH, LEADING_NOTE = 0, 2, 4, 5, 7, 11  # In semitones above the tonic.
+SLOWEST = 0.65  # The last chord's share of the tempo.
 
 
 def add_cadence(canvas: Canvas, arrival: Fraction, key: Key) -> None:
@@ -29,6 +30,15 @@ def add_cadence(canvas: Canvas, arrival: Fraction, key: Key) -> None:
         if before == [LEADING_NOTE] and length * grid.step >= 2 and at >= 2 * length:
             _suspend(canvas, dominant, voice, key)
     canvas.closes, canvas.repose[at:] = True, grid.voices > 1
+
+
+def ritardando(tempo: Tempo, arrival: Fraction, pulse: Fraction, beats: int) -> tuple[Tempo, ...]:
+    """Slower at each of so many beats before the last chord, and at that."""
+    shares = 1 - (1 - SLOWEST) * (np.arange(1, beats + 2) / (beats + 1)) ** 1.5
+    return tuple(
+        Tempo(round(tempo.quarters_per_minute * share, 1), arrival - (beats - beat) * pulse)
+        for beat, share in enumerate(shares.tolist())
+    )
 
 
 def _parts(canvas: Canvas, at: int, key: Key) -> list[tuple[list[int], list[int]]]:

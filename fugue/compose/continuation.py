@@ -3,12 +3,14 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from fugue.compose.cadence import add_cadence, ritardando
 from fugue.compose.canvas import Canvas, Progress
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.models import registry
 from fugue.score import MAX_BARS, Bar, Score
+from fugue.theory.metre import pulse_of
 
 
 def continue_piece(
@@ -42,11 +44,9 @@ def continuation_canvas(score: Score, *, bars: int = 30, from_bar: int | None = 
     last = given.bar(first.number + bars - 1)
     while cadence and last.start - max(last.metre.bar / 2, last.metre.beat) < given.end:  # For the dominant.
         last = given.bar(last.number + 1)
-    canvas = Canvas.of(given, first.start, last.end)
+    canvas = Canvas.of(_slowing(given, last) if cadence else given, first.start, last.end)
     keep_rests(canvas, given)
     if cadence:
-        from fugue.compose.cadence import add_cadence
-
         add_cadence(canvas, last.start, score.key)
     return canvas
 
@@ -69,6 +69,14 @@ def first_new_bar(score: Score, from_bar: int | None = None) -> Bar:
     if not earliest <= from_bar <= last.number + 1:
         raise FugueError(f"the new music can start in bars {earliest} to {last.number + 1}, not {from_bar}")
     return score.bar(from_bar)
+
+
+def _slowing(given: Score, last: Bar) -> Score:
+    """With a ritardando over the two bars before the last, or as much of them as is new."""
+    pulse = pulse_of(last.metre.beat, Fraction(1))
+    tempos = tuple(tempo for tempo in given.tempos if tempo.start < given.end) or given.tempos[:1]
+    beats = min(2 * last.metre.bar, last.start - given.end) // pulse
+    return replace(given, tempos=tempos + ritardando(tempos[-1], last.start, pulse, beats))
 
 
 def _up_to(score: Score, time: Fraction) -> Score:

@@ -97,9 +97,10 @@ def pausing_together(score: Score) -> Score:
 def entries(score: Score) -> Iterator[Text]:
     from fugue.analysis.subjects import find_subjects
 
-    subjects, found = find_subjects(score)
-    for entry in found:
-        shift = score.voices[entry.voice][entry.notes[0]].pitch - subjects[0].notes[0].pitch
+    subjects, found = find_subjects(score, score.subjects)
+    pitches = [score.voices[entry.voice][entry.notes[0]].pitch for entry in found]
+    for entry, pitch in zip(found, pitches, strict=True):
+        shift = pitch - pitches[0]
         is_answer = entry.form == "tonal" or (entry.form == "real" and shift % 12 == 7)
         name = f"Subject {entry.subject}" if len(subjects) > 1 else "Answer" if is_answer else "Subject"
         yield Text(entry.onset, entry.voice, name + FORMS.get(entry.form, ""))

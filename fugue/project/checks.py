@@ -16,12 +16,13 @@ def check(project: Project) -> None:
     _require(not any(take.project.takes for take in project.takes), "a take has takes of its own")
     _require(all(take.project.page == project.page for take in project.takes), "a take is of another page")
     for each in (project, *(take.project for take in project.takes)):
-        for score in (each.source, *(Score((subject,)) for subject in each.subjects)):
+        subjects = (*each.subjects, *each.source.subjects, *each.score.subjects)
+        for score in (each.source, *(Score((subject,)) for subject in subjects)):
             check_work(Work(score))
         if each.work:
             check_work(each.work)
         _require(any(each.source.voices) or each.kind == "uploaded-tune", "its source has no notes")
-        _require(all(each.subjects), "a subject has no notes")
+        _require(all(subjects), "a subject has no notes")
         _check_key(each.choices.key or Key())
         _require(all(pin.start <= 2 * MAX_QUARTERS for pin in each.choices.pins), "a chord is fixed beyond any piece")
 

@@ -75,9 +75,9 @@ def perform(score: Score, playing: Playing, *, is_sight_read: bool = False) -> P
 
 def _entries(score: Score) -> list[tuple[int, range]]:
     """The voice and the notes of each. In a hymn, which pauses line by line, a likeness of two voices is chance."""
-    if len(fermatas(score)) > max(1, len(score.bars) / 10):
+    if not score.subjects and len(fermatas(score)) > max(1, len(score.bars) / 10):
         return []
-    return [(entry.voice, entry.notes) for entry in find_subjects(score).entries]
+    return [(entry.voice, entry.notes) for entry in find_subjects(score, score.subjects).entries]
 
 
 def _solo(score: Score, entries: list[tuple[int, range]]) -> set[tuple[int, int]]:

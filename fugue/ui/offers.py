@@ -50,12 +50,13 @@ def offer(name: str, score: Score) -> str:
     """Where this tab's player can fetch the score: an address that cannot be guessed."""
     from fugue.ui import state  # Not above: the server is to listen before it loads the models' libraries.
 
-    own = session.get(_Offers)
+    own, project = session.get(_Offers), state.project()
+    score = replace(score, subjects=project.subjects) if project.subjects and not score.subjects else score
     latest = own.by_player.setdefault(name, deque(maxlen=KEPT))
     if not latest or latest[-1][0].score != score:
         latest.append((_Offer(score, own.arrived), token_urlsafe()))
     offered, token = latest[-1]
-    offered.edition, _offered[token] = state.project().edition, offered
+    offered.edition, _offered[token] = project.edition, offered
     return f"/studio/music/{token}"
 
 

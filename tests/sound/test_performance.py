@@ -8,6 +8,11 @@ from hypothesis import strategies as st
 
 from fugue import formats
 from fugue.analysis.subjects import find_subjects
+from fugue.compose.continuation import continue_piece
+from fugue.compose.fugue.planning import broken_off, plan_completion
+from fugue.compose.fugue.writing import write
+from fugue.compose.settings import Settings
+from fugue.formats import markings
 from fugue.score import Note, Score, Tempo
 from fugue.sound.performance import perform
 from fugue.sound.playing import Playing
@@ -52,6 +57,27 @@ def test_the_subject_is_brought_out_and_a_hymns_tune():
     assert {(stroke.voice, stroke.note) for stroke in strokes if stroke.touch.is_solo} == subject != set()
     strokes = perform(formats.load("chorale-g-major"), Playing(bring_out=True)).strokes
     assert all(stroke.touch.is_solo == (stroke.voice == 0) for stroke in strokes)
+
+
+def test_a_corrected_subject_is_the_one_that_is_brought_out_and_labelled():
+    fugue = formats.load("fugue-c-minor")
+    head = find_subjects(fugue).subjects[0].notes[:10]
+    plan = plan_completion(piece := broken_off(fugue, 20), bars=8, subjects=[head])
+    take = write(plan, piece, Settings(polish=0))
+    solo = [each for each in perform(take, Playing(bring_out=True)).strokes if each.touch.is_solo]
+    voice = next(voice for voice, notes in enumerate(fugue.voices) if notes[0] == head[0])
+    assert [each.note for each in solo if each.voice == voice and each.note < 20] == list(range(10))
+    labels = [text[0] for text in markings.entries(take)]
+    assert labels == [entry.onset for entry in find_subjects(take, [head]).entries]
+    assert labels != [entry.onset for entry in find_subjects(take).entries]
+
+
+def test_a_continuations_cadence_slows_into_its_last_chord():
+    piece = formats.load("fugue-c-minor")
+    take = continue_piece(piece, Settings(polish=0), bars=4, from_bar=9, cadence=True)
+    beats = np.diff(clock_of(take).at(range(int(take.bars[-1].start) + 2)))
+    assert beats[:-9] == pytest.approx(beats[0]) and (np.diff(beats[-10:]) > 0).all() and beats[-1] > 1.4 * beats[0]
+    assert continue_piece(piece, Settings(polish=0), bars=4, from_bar=9).tempos == piece.tempos[:1]
 
 
 def test_midi_keeps_its_exact_notes():

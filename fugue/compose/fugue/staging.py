@@ -51,7 +51,9 @@ def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = 
             for own, line in zip(voices, lines, strict=True)
         ]
     score = piece.with_voices([*own, *new] for own, new in zip(piece.voices, voices, strict=True))
-    canvas = Canvas.of(replace(score, tempos=_tempos(plan, piece)), plan.start, plan.end, step=plan.step)
+    subjects = tuple(theme.notes for theme in plan.themes if theme.name != COUNTERSUBJECT)
+    score = replace(score, tempos=_tempos(plan, piece), subjects=subjects)
+    canvas = Canvas.of(score, plan.start, plan.end, step=plan.step)
     for start, end, _ in kept:
         canvas.free[canvas.at(start) : canvas.at(end)] = False
     keep_rests(canvas, piece)
