@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations, islice, permutations
+from itertools import combinations, count, islice, permutations, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from fugue.analysis.cadences import Kind
 from fugue.compose.fugue.combinations import Combination, find_combinations, find_strettos, fitting, options
 from fugue.compose.fugue.countersubject import accompany, placings
 from fugue.compose.fugue.customs import Customs
-from fugue.compose.fugue.friction import tables
-from fugue.compose.fugue.plan import CODA, COUNTERSUBJECT, LONGEST_PEDAL, Plan, PlannedEntry
+from fugue.compose.fugue.friction import FORBIDDEN, tables
+from fugue.compose.fugue.plan import CODA, COUNTERSUBJECT, Placing, Plan, PlannedEntry
 from fugue.compose.fugue.themes import Form, dominant_of, modulation, span
-from fugue.compose.fugue.tuning import CHANCE, CLEAN, UNUSUAL
-from fugue.compose.phrasing.odds import SHORT_LINK, pick
+from fugue.compose.fugue.tuning import AVOIDED, CLEAN, LONGEST_PEDAL, OVERLAP, SHORTLIST, UNUSUAL
+from fugue.compose.phrasing.odds import SHORT_LINK
 from fugue.errors import FugueError
 from fugue.score import Key
-
-SHORTLIST = 40
 
 
 class Block(NamedTuple):
@@ -30,7 +29,8 @@ class Block(NamedTuple):
     key: Key
     section: str = ""  # The name of the section that it opens.
     exposition: bool = False
-    on_pedal: bool = False  # Whether the bass holds the tonic under it, to the end.
+    coda: Kind | None = None  # For the last word of a fugue, the cadence before it.
+    rivals: tuple[Placing, ...] = ()  # The next best ways to place the same subjects.
 
     @property
     def statements(self) -> int:
@@ -43,9 +43,7 @@ class Builder:
 
     plan: Plan
     customs: Customs
-    heard: frozenset[tuple[str, str, Fraction]] = frozenset()  # Subjects that the piece has combined, and the delay.
     stated: Counter[tuple[str, int]] = field(default_factory=Counter)
-    voicings: list[set[tuple[str, int]]] = field(default_factory=list)
 
     @property
     def rng(self) -> np.random.Generator:
@@ -74,11 +72,13 @@ class Builder:
 
         def strain(turn: int, voice: int) -> float:
             key, form = self._turn(turn)
-            return min((each.cost for each in options(plan, subject, [plan.start], [key], [form], [voice])), default=99)
+            return min(
+                (each.cost for each in options(plan, subject, [plan.start], [key], [form], [voice])), default=FORBIDDEN
+            )
 
         strains = [[strain(turn, voice) for voice in range(plan.voices)] for turn in range(2)]
         orders = [order for order in permutations(range(plan.voices)) if _grows(order) and first in (None, order[0])]
-        return orders[self._draw([sum(strains[n % 2][voice] for n, voice in enumerate(order)) for order in orders])]
+        return orders[self._by_lot([sum(strains[n % 2][v] for n, v in enumerate(order)) for order in orders])[0]]
 
     def entry(
         self, subject: str, key: Key, voices: Sequence[int] | None = None, answered: bool = False
@@ -88,7 +88,7 @@ class Builder:
         found = options(plan, subject, [plan.start + theme.notes[0].start % plan.stride], [key], ["upright"], voices)
         if not found:
             return None
-        entry = found[self._draw([each.cost + 3 * UNUSUAL * self.stated[each.entry[:2]] for each in found])].entry
+        entry = found[self._by_lot([each.cost + AVOIDED * self.stated[each.entry[:2]] for each in found])[0]].entry
         others = sorted(set(range(plan.voices)) - {entry.voice}, key=lambda v: self.stated[COUNTERSUBJECT, v])
         entries = [entry, *accompany(plan, entry, [entry], others)]
         voice = min(others, key=lambda v: (v in {each.voice for each in entries}, self.stated[subject, v]))
@@ -101,23 +101,37 @@ class Builder:
     def over_pedal(self, subject: str, voices: Sequence[int]) -> Block | None:
         """A last word, high in one of these voices, for a subject that is short enough and stays at home."""
         plan, theme = self.plan, self.plan.theme(subject)
-        if modulation(theme, plan.key) or theme.notes[-1].start > (LONGEST_PEDAL - 3) * plan.metre.bar:
+        room = LONGEST_PEDAL - 3  # A bar each for the cadence, the way home and the last chord.
+        if modulation(theme, plan.key) or theme.notes[-1].start > room * plan.metre.bar:
             return None
         onsets = [plan.start + theme.notes[0].start % plan.stride]
         found = [each.entry for each in options(plan, subject, onsets, [plan.key], ["upright"], voices)]
         highest = {entry.voice: entry for entry in sorted(found, key=lambda entry: entry.octave)}
-        return (
-            Block((pick(list(highest.values()), [1] * len(highest), self.rng),), plan.key, CODA, on_pedal=True)
-            if found
-            else None
-        )
+        if not found:
+            return None
+        return Block((list(highest.values())[self.rng.integers(len(highest))],), plan.key, CODA, coda="perfect")
+
+    def signature(self, subject: str) -> Block | None:
+        """A bar after an interrupted cadence, this subject leads in the top voice to the last chord."""
+        plan = self.plan
+        onset = plan.start + plan.metre.bar + plan.theme(subject).notes[0].start % plan.stride
+        found = options(plan, subject, [onset], [plan.key], ["upright"], [0])
+        return Block((max(each.entry for each in found),), plan.key, CODA, coda="interrupted") if found else None
 
     def combination(
-        self, groups: Sequence[Sequence[str]], key: Key, form: Form = "upright", lead: str = "", *, clean: bool = False
+        self,
+        groups: Sequence[Sequence[str]],
+        key: Key,
+        form: Form = "upright",
+        lead: tuple[str, Collection[int]] = ("", ()),
+        *,
+        clean: bool = False,
     ) -> Block | None:
-        """Of the subjects of any one group."""
-        found = [each for group in groups for each in find_combinations(self.plan, group, key, [form])[:SHORTLIST]]
-        return self._choose(list(filter(self._is_clean, found)) if clean else found, key, lead, overlap=2 - clean)
+        """Of the subjects of any one group. The `lead` subject is in one of its voices, if it can be."""
+        found = [each for group in groups for each in find_combinations(self.plan, group, key, [form])]
+        led = [each for each in found if any(e.subject == lead[0] and e.voice in lead[1] for e in each.entries)]
+        found = sorted(led or found)[:SHORTLIST]
+        return self._choose(list(filter(self._is_clean, found)) if clean else found, key)
 
     def stretto(self, subject: str, key: Key) -> Block | None:
         found = [
@@ -129,9 +143,9 @@ class Builder:
         ]
         return self._choose(found, key)
 
-    def strides(self, block: Block) -> int:
-        """Up to the strong beat at which its last note has begun."""
-        return -((self.plan.start - max(self.plan.span(entry).end for entry in block.entries)) // self.plan.stride)
+    def strides(self, entries: Placing) -> int:
+        """Up to the strong beat at which their last note has begun."""
+        return -((self.plan.start - max(self.plan.span(entry).end for entry in entries)) // self.plan.stride)
 
     def _turn(self, turn: int) -> tuple[Key, Form]:
         return (dominant_of(self.plan.key), "answer") if turn % 2 else (self.plan.key, "upright")
@@ -153,7 +167,7 @@ class Builder:
             lingers = max(plan.notes(last)[-1].length - plan.metre.bar, Fraction(0))
             onset = last.onset - (-(span(theme) + lingers) // plan.stride) * plan.stride + link
         delay = plan.metre.bar if self.customs.is_broad else plan.stride
-        tries = (options(plan, subject, [onset + n * delay], [key], [form], [voice]) for n in range(9))
+        tries = takewhile(bool, (options(plan, subject, [onset + n * delay], [key], [form], [voice]) for n in count()))
         first, *later = [*islice(filter(None, (fitting(plan, each, entries) for each in tries)), 2)] or [[]]
         found = later[0] if later and later[0][0].cost + UNUSUAL < first[0].cost else first
         pairs = [
@@ -172,37 +186,30 @@ class Builder:
     def _is_clean(self, combination: Combination) -> bool:
         """An entry in another key is none the less clean for that."""
         foreign = sum(entry.key != combination.entries[0].key for entry in combination.entries)
-        return combination.cost <= self._allowance(combination) + 2 * UNUSUAL * foreign
+        return combination.cost <= self._allowance(combination) + UNUSUAL * foreign
 
-    def _choose(self, found: Sequence[Combination], key: Key, lead: str = "", overlap: int = 2) -> Block | None:
-        """The `lead` subject would rather be on top, or else in the bass, where it is heard best.
-
-        Entries gain by sounding together: `overlap` times the friction that is allowed them for it.
-        """
+    def _choose(self, found: Sequence[Combination], key: Key) -> Block | None:
+        """Entries gain by sounding together, in proportion to the friction that is allowed them for it."""
         if not found:
             return None
-        hidden = [0, *[9] * (self.plan.voices - 2), 3]
-        oddities = [
-            self._staleness(each) + sum(hidden[e.voice] for e in each if e.subject == lead) for _, each in found
+        costs = [
+            each.cost - OVERLAP * self._allowance(each) + UNUSUAL * self._staleness(each.entries) for each in found
         ]
-        costs = [each.cost - overlap * self._allowance(each) for each in found]
-        chosen = self._draw([cost + UNUSUAL * oddity for cost, oddity in zip(costs, oddities, strict=True)])
-        return self._used(Block(found[chosen].entries, key))
+        chosen, *others = (found[index].entries for index in self._by_lot(costs))
+        rivals = (each for each in others if sorted(e.subject for e in each) == sorted(e.subject for e in chosen))
+        return self._used(Block(chosen, key, rivals=tuple(rivals)))
 
-    def _staleness(self, entries: tuple[PlannedEntry, ...]) -> float:
-        """High for subjects in voices that have had them, and for sprawl; low for a fit that the composer found."""
-        pairs = [(a, b) for a, b in permutations(entries, 2) if a.key == b.key and a.form == b.form == "upright"]
-        own = sum((a.subject, b.subject, b.onset - a.onset) in self.heard for a, b in pairs)
-        voicing = {entry[:2] for entry in entries}
-        worn = sum(self.stated[each] for each in voicing) + len(entries) ** 2 * (voicing in self.voicings)
-        return worn + float((entries[-1].onset - entries[0].onset) / self.plan.metre.bar) - 2 * own
+    def _staleness(self, entries: Placing) -> float:
+        """High for subjects in voices that have had them, and for sprawl."""
+        worn = sum(self.stated[entry[:2]] for entry in entries)
+        return worn + float((entries[-1].onset - entries[0].onset) / self.plan.metre.bar)
 
-    def _draw(self, costs: Sequence[float]) -> int:
-        return int(np.argmin(costs - self.rng.gumbel(scale=CHANCE, size=len(costs))))
+    def _by_lot(self, costs: Sequence[float]) -> list[int]:
+        """An order in which each is as likely to come first as its cost, in nats, says."""
+        return np.argsort(costs - self.rng.gumbel(size=len(costs))).tolist()
 
     def _used(self, block: Block) -> Block:
-        self.voicings.append({entry[:2] for entry in block.entries})
-        self.stated.update(self.voicings[-1])
+        self.stated.update({entry[:2] for entry in block.entries})
         return block
 
 

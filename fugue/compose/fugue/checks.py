@@ -11,6 +11,7 @@ from fugue.analysis import faults
 from fugue.compose.fugue.combinations import fitting, options
 from fugue.compose.fugue.friction import FORBIDDEN, friction, strands_of
 from fugue.compose.fugue.plan import COUNTERSUBJECT, PEDALBOARD, THEME, Cadence, Plan, PlannedEntry
+from fugue.compose.fugue.tuning import SHORTLIST
 from fugue.grid import Grid
 from fugue.score import Score
 
@@ -36,6 +37,8 @@ def spoils(plan: Plan, entry: PlannedEntry, cadence: Cadence) -> bool:
     """Does the entry have a note that is foreign to the cadence's dominant or its last chord, as either is struck?"""
     is_bass, minor = entry.voice == plan.voices - 1, cadence.key.minor
     last = (9 - minor, 0, 4 - minor) if cadence.kind == "interrupted" else (0, 4 - minor, 7)
+    if not entry.onset <= cadence.arrival < plan.span(entry).end + 2 * plan.metre.beat:
+        return False
     chords = {cadence.arrival - plan.metre.beat: (7, 11, 2, 5, 0), cadence.arrival: last}
     return any(
         note.start <= time < note.end and (note.pitch - cadence.key.tonic) % 12 not in (chord[:1] if is_bass else chord)
@@ -51,7 +54,7 @@ def _misplaced(entry: PlannedEntry, plan: Plan, piece: Score) -> Iterator[str]:
     leeway = FAR_BEYOND + max(highest - lowest - (high - low), 0)
     if entry.onset < plan.start or (piece.end > plan.start and entry.onset < piece.end):
         yield "starts before the piece has broken off: move it later"
-    elif (late := notes[-1].end + plan.pulse - plan.last_chord) > 0:
+    elif (late := notes[-1].end + plan.pulse - plan.last_chord) > 0 and not _closes(entry, plan):
         yield f"runs into the final cadence: move it earlier, or add {-(-late // plan.metre.bar)} to the number of bars"
     elif lowest < max(low - leeway, 1) or highest > min(high + leeway, 127):
         yield "lies far outside that voice's range: change its octave or its voice"
@@ -59,6 +62,12 @@ def _misplaced(entry: PlannedEntry, plan: Plan, piece: Score) -> Iterator[str]:
         yield "does not fit the organ's pedals: change its octave, its key or its voice"
     elif spoilt := [cadence for cadence in plan.cadences if spoils(plan, entry, cadence)]:
         yield f"runs across the cadence in {place(spoilt[0].arrival, piece)}: move one of them"
+
+
+def _closes(entry: PlannedEntry, plan: Plan) -> bool:
+    """Whether it ends on the tonic of the last chord, and belongs to the cadence."""
+    last, cadence = plan.notes(entry)[-1], Cadence(plan.last_chord, plan.key)
+    return last.start == plan.last_chord and last.pitch % 12 == plan.key.tonic and not spoils(plan, entry, cadence)
 
 
 def _clashes(plan: Plan, piece: Score) -> Iterator[str]:
@@ -81,7 +90,7 @@ def _fault(first: PlannedEntry, second: PlannedEntry, plan: Plan, piece: Score) 
 
 def _remedy(entry: PlannedEntry, plan: Plan, piece: Score) -> str:
     """The nearest start at which the entry would fit."""
-    onsets = [entry.onset + n * plan.pulse for n in range(-16, 17)]
+    onsets = [entry.onset + n * plan.pulse for n in range(-SHORTLIST // 2, SHORTLIST // 2)]
     others = list(plan.entries)
     others.remove(entry)
     candidates = options(plan, entry.subject, onsets, [entry.key], [entry.form], [entry.voice])

@@ -16,8 +16,9 @@ from fugue.theory.intervals import OCTAVE
 def cadence_lines(
     room: Room, cadence: Cadence, dominant: int, suspends: bool, rng: np.random.Generator
 ) -> list[Statement]:
-    """The bass holds the dominant for so many steps. Unless the cadence is imperfect, the tune comes to the tonic too:
-    from below, if it `suspends` the tonic over the dominant, or else from above while an inner voice does so."""
+    """The bass holds the dominant for so many steps. Unless the cadence is imperfect or an entry has the leading
+    note, the tune comes to the tonic too: from below, if it `suspends` the tonic over the dominant, or else from
+    above while an inner voice does so."""
     plan, (at, key, kind), found = room.plan, cadence, list[Statement]()
     bass, tonic, is_last = plan.voices - 1, key % OCTAVE, at == plan.steps(plan.last_chord)
     stop, part = len(room.canvas.grid) if is_last else at + room.pulse, dominant // (2 + (dominant % 3 == 0))
@@ -26,13 +27,14 @@ def cadence_lines(
 
     def add(voice: int, starts: list[int], stop: int, *shapes: list[int]) -> None:
         placed = [list(_placings(room, voice, starts, stop, tonic, shape, found)) for shape in shapes]
-        if fitting := [each[: 1 if voice in (0, bass) else 2] for each in placed if each]:
-            lines = fitting[rng.integers(len(fitting))]
-            found.append(lines[rng.integers(len(lines))])
+        if fitting := [each[0] for each in placed if each]:
+            found.append(fitting[rng.integers(len(fitting))])
 
     add(bass, [at - dominant, at], stop, *([7, 7 + rise] for rise in rises))
     upper = [voice for voice in range(bass) if room.is_free(voice, at - dominant, at)]
-    if kind == "imperfect" or not upper or not part:
+    given = room.canvas.grid.pitch[at - 1 : at + 1, :bass].T.tolist()
+    is_led = any(after == before + 1 and after % OCTAVE == tonic for before, after in given)
+    if kind == "imperfect" or is_led or not upper or not part:
         return found
     if suspends or len(upper) < 2:
         add(upper[0], [prepared, at - part, at], stop, [0, -1, 0])
@@ -52,6 +54,5 @@ def _placings(
     kept = [index for index, span in enumerate(zip(starts, ends, strict=True)) if room.is_free(voice, *span)]
     if kept and kept == list(range(kept[0], kept[-1] + 1)):
         line = room.line(voice, [starts[index] for index in kept], ends[kept[-1]], pitches[kept])
-        height = 1 / 3 if voice == room.plan.voices - 1 else 1 / 2 if voice else 2 / 3
-        placed = (replace(line, pitches=line.pitches + shift) for shift in room.octaves(voice, pitches, height))
+        placed = (replace(line, pitches=line.pitches + shift) for shift in room.octaves(voice, pitches))
         yield from (each for each in placed if room.fits(each, others))

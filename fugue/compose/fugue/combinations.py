@@ -14,11 +14,9 @@ from fugue.compose.fugue.friction import FORBIDDEN, Strand, friction, strands_of
 from fugue.compose.fugue.plan import Plan, PlannedEntry
 from fugue.compose.fugue.texture import texture_costs
 from fugue.compose.fugue.themes import Form, changes_mode_well, dominant_of, related_keys, span
-from fugue.compose.fugue.tuning import BEYOND_RANGE, LIFT, STRAIN, UNUSUAL
+from fugue.compose.fugue.tuning import BEAM, BEYOND_RANGE, LIFT, STRAIN, STRETTO, TOGETHER, UNUSUAL
 from fugue.score import Key
-
-BEAM = 400
-TOGETHER = 3  # Bars within which all the subjects of a combination enter.
+from fugue.theory.intervals import OCTAVE
 
 
 class Combination(NamedTuple):
@@ -49,7 +47,8 @@ def _combined(plan: Plan, subjects: Sequence[str], keys: list[Key], forms: Seque
     levels = [options(plan, longest.name, [plan.start + longest.notes[0].start % plan.stride], keys[:1], forms)]
     for theme in others:
         onsets = [plan.start + theme.notes[0].start % plan.stride + n * plan.stride for n in range(-reach, reach + 1)]
-        earliest, latest = plan.start - span(theme) / 4, plan.start + span(longest) - span(theme) / 2
+        # At least half of it sounds with the longest.
+        earliest, latest = plan.start - span(theme) / 2, plan.start + span(longest) - span(theme) / 2
         onsets = [onset for onset in onsets if earliest <= onset <= latest]
         levels.append(options(plan, theme.name, onsets, keys, forms))
     return _accepted(plan, levels, TOGETHER * plan.metre.bar)
@@ -58,10 +57,10 @@ def _combined(plan: Plan, subjects: Sequence[str], keys: list[Key], forms: Seque
 def find_strettos(plan: Plan, subject: str, entries: int = 2, key: Key | None = None) -> list[Combination]:
     """Every accepted way for so many voices to take up the subject before the one ahead is two thirds through it."""
     key, theme = key or plan.key, plan.theme(subject)
-    first, reach = plan.start + theme.notes[0].start, span(theme) * 2 / 3
+    first, reach = plan.start + theme.notes[0].start, min(span(theme) * STRETTO, TOGETHER * plan.metre.bar)
     levels = [options(plan, subject, [first], [key], ["upright"])]
     for level in range(1, entries):
-        onsets = [first + n * plan.pulse for n in range(level, min(int(level * reach / plan.pulse), 24) + 1)]
+        onsets = [first + n * plan.pulse for n in range(level, int(level * reach / plan.pulse) + 1)]
         followers = options(plan, subject, onsets, [key, *related_keys(key)[:3]], ["upright", "inverted"])
         levels.append(followers + options(plan, subject, onsets, [dominant_of(key)], ["answer"]))
     found = _accepted(plan, levels, (entries - 1) * reach)
@@ -86,7 +85,7 @@ def options(
     for key, form in product(keys, forms):
         shape = plan.shape(PlannedEntry(subject, 0, plan.start, key, form))
         shape = (*shape[:-1], shape[-1]._replace(length=min(shape[-1].length, plan.metre.beat)))
-        whole, unusual = Strand.of(shape, 0, key, plan).cells, 2 * (key != keys[0]) + (form != forms[0])
+        whole, unusual = Strand.of(shape, 0, key, plan).cells, (key != keys[0]) + (form != forms[0])
         for voice, octave, shift, strain in registers(plan, [note.pitch for note in shape], voices):
             on_pedals = plan.is_for_feet(voice)
             for onset, start, off_beat in zip(onsets, starts, displaced, strict=True):
@@ -112,9 +111,9 @@ def registers(plan: Plan, pitches: Sequence[int], voices: Iterable[int]) -> Iter
         (low, high), usual = plan.compass[voice], plan.octaves(pitches, voice)
         above = BEYOND_RANGE * (not plan.is_for_feet(voice))
         below = BEYOND_RANGE * (voice < plan.voices - 1)  # Beneath its range the bass only growls.
-        too_wide = max(highest - lowest + 11 - (high - low) - above - below, 0) * bool(above)
+        too_wide = max(highest - lowest + OCTAVE - 1 - (high - low) - above - below, 0) * bool(above)
         for octave in (0, -1, 1):
-            shift = 12 * (usual + octave)
+            shift = OCTAVE * (usual + octave)
             under, over = low - lowest - shift, highest + shift - high
             if under <= below + too_wide and over <= above + too_wide:
                 beyond = max(under, over, 0)

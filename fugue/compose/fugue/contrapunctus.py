@@ -12,13 +12,13 @@ from fugue.analysis.subjects import Analysis, Subject
 from fugue.compose.fugue.blocks import Block, Builder
 from fugue.compose.fugue.layout import Layout
 from fugue.compose.fugue.plan import COUNTERSUBJECT, MOST_BARS, THEME, Plan
-from fugue.compose.fugue.themes import changes_mode_well, related_keys, transposed
+from fugue.compose.fugue.themes import related_keys, transposed
 from fugue.errors import FugueError
 from fugue.score import Key, Note, Score
 
 MAIN_THEME = (74, 81, 77, 74, 73, 74, 76, 77, 79, 77, 76, 74), (8, 8, 8, 8, 8, 4, 4, 10, 2, 2, 2, 2)  # In sixteenths.
 ORDER_OF_ENTRIES = (0, 3, 2, 1)  # Göncz's.
-NUMBERS = {2: "Two", 3: "Three", 4: "All four"}
+NUMBERS = {2: "Two", 3: "Three"}
 
 
 def is_contrapunctus_14(score: Score, analysis: Analysis) -> bool:
@@ -37,45 +37,50 @@ def main_theme(plan: Plan) -> Subject:
 
 def missing_blocks(layout: Layout, analysis: Analysis, extras: Iterator[Block], bars: int | None) -> list[Block]:
     """Close the third section in the dominant, where Bach's last notes point; expose the main theme, and take it to a
-    major key; before or after that, combine subjects inverted; and then all four upright.
+    major key; before or after that, combine subjects inverted; and then all four upright, with the theme first in the
+    bass and at last on top.
 
     With few bars, only the exposition and the last combination are sure to stay.
     """
     builder, plan = layout.builder, layout.plan
     *own, _ = names = [theme.name for theme in plan.themes if theme.name != COUNTERSUBJECT]
     relative, dominant, subdominant, submediant, _ = related_keys(plan.key)
-    last = builder.combination([names], plan.key, lead=THEME)
+    builder.stated.update((entry.subject, entry.voice) for entry in analysis.entries[-len(own) :])  # Just heard.
+    last = builder.combination([names], plan.key, lead=(THEME, [0]))
     if last is None:
         raise FugueError("these subjects do not combine with the main theme; check how they are marked")
-    builder.stated.update(2 * [(entry.subject, entry.voice) for entry in analysis.entries[-len(own) :]])  # Just heard.
+    diatonic = own[:2]  # In a major key or upside down, B-A-C-H no longer spells the name.
+    mirrored, below = (subdominant, plan.key)[:: builder.rng.choice([-1, 1])]
     wished = {
         "closing": _named(builder.combination([own], dominant), "Close of the third section"),
         "exposition": builder.exposition(THEME, ORDER_OF_ENTRIES)._replace(section="The main theme"),
-        "major": _in_major(builder, own, relative if builder.rng.integers(3) else submediant),
-        "inverted": _inverted(builder, names, [subdominant, plan.key][builder.rng.integers(3) // 2]),
-        "last": _named(last, "All four subjects"),
+        "major": _in_major(builder, diatonic, (relative, submediant)[builder.rng.integers(2)]),
+        "inverted": _inverted(builder, diatonic, mirrored),
+        "below": builder.combination([names], below, lead=(THEME, [plan.voices - 1])),
+        "last": last,
     }
     if builder.rng.integers(2):
-        wished = {name: wished[name] for name in ("closing", "exposition", "inverted", "major", "last")}
-    for spared in ("", "closing", "major", "inverted"):
+        wished = {name: wished[name] for name in ("closing", "exposition", "inverted", "major", "below", "last")}
+    for spared in ("", "below", "closing", "major", "inverted"):
         wished.pop(spared, None)
-        blocks = [block for block in wished.values() if block]
+        first = "below" if wished.get("below") else "last"
+        blocks = [*filter(None, (wished | {first: _named(wished[first], "All four subjects")}).values())]
         if layout.bars(blocks, roomy=False) + len(blocks) <= (bars or MOST_BARS):
             break
-    return layout.filled(blocks[:-1], extras, blocks[-1:], bars or 0)
+    end = len(blocks) - 1 - (first == "below")
+    return layout.filled(blocks[:end], extras, blocks[end:], bars or 0)
 
 
 def _in_major(builder: Builder, own: list[str], key: Key) -> Block | None:
-    """The main theme with a subject that can take a major key, or alone."""
-    able = [name for name in own if changes_mode_well(builder.plan.theme(name), builder.plan.key)]
-    block = builder.combination([[THEME, name] for name in able], key, clean=True) or builder.entry(THEME, key)
+    """The main theme with one of these subjects, or alone."""
+    block = builder.combination([[THEME, name] for name in own], key, clean=True) or builder.entry(THEME, key)
     return _named(block, "In a major key")
 
 
-def _inverted(builder: Builder, names: list[str], key: Key) -> Block | None:
-    """As many subjects as go well together upside down, the main theme among them."""
-    groups = [group for count in NUMBERS for group in combinations(names, count) if THEME in group]
-    block = builder.combination(groups, key, "inverted", THEME, clean=True)
+def _inverted(builder: Builder, own: list[str], key: Key) -> Block | None:
+    """The main theme upside down, with as many of these subjects as go well so."""
+    groups = [[THEME, *group] for count in (1, 2) for group in combinations(own, count)]
+    block = builder.combination(groups, key, "inverted", clean=True)
     return block and _named(block, f"{NUMBERS[len(block.entries)]} subjects inverted")
 
 

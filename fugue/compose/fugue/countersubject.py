@@ -12,11 +12,12 @@ import numpy as np
 from fugue.analysis.phrases import Structure
 from fugue.analysis.subjects import Analysis, Subject
 from fugue.compose.canvas import EITHER, MUST_HOLD, MUST_STRIKE, SILENCE, Canvas
+from fugue.compose.fugue.checks import spoils
 from fugue.compose.fugue.combinations import Option, fitting, options
 from fugue.compose.fugue.friction import FORBIDDEN, Strand, friction, tables
-from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Ending, Plan, PlannedEntry
-from fugue.compose.fugue.themes import changes_mode_well, span
-from fugue.compose.fugue.tuning import STRAYS, UNUSUAL
+from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME, Ending, Placing, Plan, PlannedEntry
+from fugue.compose.fugue.themes import RARITY, changes_mode_well, span
+from fugue.compose.fugue.tuning import AVOIDED, BEYOND_RANGE, BUSY, FLAW, LIKING, TRIAL
 from fugue.compose.search.manner import pace_of, running_value
 from fugue.compose.search.particles import Search
 from fugue.compose.settings import Settings
@@ -46,8 +47,20 @@ def placings(plan: Plan, entry: PlannedEntry, others: Sequence[PlannedEntry], vo
     onset = entry.onset + plan.themes[-1].notes[0].start - plan.theme(entry.subject).notes[0].start
     order = [voice for voice in voices if not plan.is_for_feet(voice)]
     found = fitting(plan, options(plan, COUNTERSUBJECT, [onset], [entry.key], ["upright"], order), others)
-    found = [each._replace(cost=each.cost + 2 * UNUSUAL * order.index(each.entry.voice)) for each in found]
+    found = [each._replace(cost=each.cost + AVOIDED * order.index(each.entry.voice)) for each in found]
     return sorted(found, key=lambda each: each.cost)
+
+
+def in_place(plan: Plan, line: Subject) -> Placing:
+    """The entries of another countersubject, in the voices that have the plan's own, wherever it fits."""
+    lag = plan.themes[-1].notes[0].start - plan.theme(owner(plan)).notes[0].start
+    voices = {each.onset - lag: each.voice for each in plan.entries if each.subject == COUNTERSUBJECT}
+    entries, found = [each for each in plan.entries if each.subject != COUNTERSUBJECT], list[PlannedEntry]()
+    plan = replace(plan, themes=(*plan.themes[:-1], line))
+    for entry in (each for each in entries if each.onset in voices):
+        near = [each for each in entries + found if abs(each.onset - entry.onset) < 2 * span(plan.theme(entry.subject))]
+        found += accompany(plan, entry, near, [voices[entry.onset]])
+    return tuple(each for each in found if not any(spoils(plan, each, cadence) for cadence in plan.cadences))
 
 
 def owner(plan: Plan) -> str:
@@ -66,15 +79,16 @@ def found_in(score: Score, analysis: Analysis, plan: Plan) -> tuple[Subject, ...
     answer = [score.voices[second.voice][index] for index in second.notes]
     shift = median_low(own.pitch - heard.pitch for own, heard in zip(theme.notes, answer, strict=False))
     line = [note for note in score.voices[first.voice] if first.end < note.start <= answer[-1].start]
-    return _best(plan, theme, [(_moved(line, theme.notes[0].start - second.onset, shift), 0)])
+    return _ranked(plan, theme, [(_moved(line, theme.notes[0].start - second.onset, shift), 0)])
 
 
 def written_for(plan: Plan, theme: Subject, motion: float, seed: int, drafts: int) -> tuple[Subject, ...]:
-    """The best of so many lines that the Bach model writes. With the subject they strike `motion` times to a pulse.
+    """So many lines by the Bach model, the best first. With the subject they strike `motion` times to a pulse.
 
     A voice has the subject, and goes on above another that repeats it; so the line is in the home key throughout.
     """
-    middle = (round(fmean(note.pitch for note in theme.notes)) - 66) % OCTAVE + 66
+    low = plan.ranges[0][0] + BEYOND_RANGE
+    middle = (round(fmean(note.pitch for note in theme.notes)) - low) % OCTAVE + low
     ranges = (middle - OCTAVE, middle + OCTAVE), (middle - 2 * OCTAVE, middle)
     duet = replace(plan, start=Fraction(0), ranges=ranges, ending=Ending())
     first = PlannedEntry(theme.name, 0, theme.notes[0].start + plan.metre.bar, plan.key)
@@ -82,13 +96,13 @@ def written_for(plan: Plan, theme: Subject, motion: float, seed: int, drafts: in
     upper, lower = duet.notes(first), duet.notes(first._replace(voice=1, onset=first.onset + delay))
     end = max(lower[-1].start, lower[0].start + plan.metre.bar + plan.pulse)  # A very short subject is outlasted.
     canvas = _duet(duet, upper, lower, end, motion)
-    search, lines = Search(canvas, Settings(seed=seed, polish=0.7)), []
+    search, lines = Search(canvas, Settings(seed=seed, polish=TRIAL)), []
     for draft in range(drafts):
         canvas.attack[:, 0] = _complement(canvas.grid, motion, draft % 2, search.rng)
         music, merit, _ = search.write(canvas, search.opening(), len(canvas.grid), lambda music: None)
         line = [note for note in canvas.written(search.grid(music)).voices[0] if upper[-1].end < note.start <= end]
         lines.append((_moved(line, -delay - plan.metre.bar, 0), merit))
-    return _best(plan, theme, lines)
+    return _ranked(plan, theme, lines)
 
 
 def _duet(plan: Plan, upper: list[Note], lower: list[Note], end: Fraction, motion: float) -> Canvas:
@@ -97,9 +111,9 @@ def _duet(plan: Plan, upper: list[Note], lower: list[Note], end: Fraction, motio
     canvas = Canvas.of(score, upper[-1].end, end + plan.pulse, [0], plan.step)
     grid, pulse, key = canvas.grid, plan.steps(plan.pulse), key_number(plan.key)
     pulses = np.arange(0, len(grid), pulse)
-    canvas.discourage((pulses, 0, (grid.pitch[pulses, 1] + 7) % OCTAVE), 3 * UNUSUAL)
-    canvas.discourage(..., 2 * STRAYS[key] / pulse)
-    canvas.allowed[:, 0, SILENCE], canvas.density[:] = False, 2 / 3 * motion / pulse / pace_of(grid)
+    canvas.discourage((pulses, 0, (grid.pitch[pulses, 1] + 7) % OCTAVE), AVOIDED)
+    canvas.discourage(..., AVOIDED * RARITY[key] / pulse)
+    canvas.allowed[:, 0, SILENCE], canvas.density[:] = False, BUSY * motion / pulse / pace_of(grid)
     structure = Structure(keys=np.full(len(grid), key))
     return replace(canvas, ranges=plan.ranges, style="fugue", structure=structure)
 
@@ -126,20 +140,22 @@ def _moved(line: Sequence[Note], time: Fraction, semitones: int) -> list[Note]:
     return [Note(note.start + time, note.length, note.pitch + semitones) for note in single]
 
 
-def _best(plan: Plan, theme: Subject, lines: list[tuple[list[Note], float]]) -> tuple[Subject, ...]:
-    """Of lines with their merits. Each is heard several times, so its friction counts on both sides of the subject."""
-    parts = [
-        (_cost(plan, theme, part) - merit / 2, part) for line, merit in lines for part in _parts(line, plan, theme)
-    ]
-    return (Subject(COUNTERSUBJECT, min(parts)[1]),) if parts else ()
+def _ranked(plan: Plan, theme: Subject, lines: list[tuple[list[Note], float]]) -> tuple[Subject, ...]:
+    """The best part of each of these lines, which come with their merits."""
+    cuts = (
+        [(_cost(plan, theme, part) - LIKING * merit, part) for part in _parts(line, plan, theme)]
+        for line, merit in lines
+    )
+    return tuple(Subject(COUNTERSUBJECT, part) for _, part in sorted(map(min, filter(None, cuts))))
 
 
 def _parts(line: list[Note], plan: Plan, theme: Subject) -> Iterator[tuple[Note, ...]]:
-    """The line with a little taken off either end. It ends on a beat, and not after a wide leap."""
+    """The line with up to a stride taken off either end. It ends on a beat, and not after a wide leap."""
     line = [note for note in line if note.start > theme.notes[0].start]
     lands = (n for n in range(1, len(line)) if abs(line[n].pitch - line[n - 1].pitch) in (1, 2, 3, 4, 5, 7, 8, 9))
-    ends = [index for index in lands if line[index].start % plan.pulse == 0][-2:]
-    starts = {sum(note.start < line[0].start + n * plan.pulse for note in line) for n in range(3)} if line else set()
+    pulses = int(plan.stride / plan.pulse)
+    ends = [index for index in lands if line[index].start % plan.pulse == 0][-pulses:]
+    starts = {sum(note.start < line[0].start + n * plan.pulse for note in line) for n in range(pulses + 1)}
     for first in sorted(starts):
         for last in ends:
             if last - first >= 2:
@@ -163,12 +179,12 @@ def _cost(plan: Plan, theme: Subject, line: tuple[Note, ...]) -> float:
     """Low for a long, singable line with a rhythm of its own, which fits on both sides of the subject."""
     pulses, pitches = float(span(theme) / plan.pulse), [note.pitch for note in line]
     unusable = tables().limits[1] * pulses
-    rubs = sum(unusable if cost >= FORBIDDEN else cost for cost in frictions(plan, theme, line))
+    rubs = [unusable if cost >= FORBIDDEN else cost for cost in frictions(plan, theme, line)]
     missed = max(pulses - float((line[-1].start - line[0].start) / plan.pulse), 0)
     starts, own = ({note.start for note in notes} for notes in (theme.notes, line))
     together = len(starts & own) / len(starts | own) * pulses
     monotony = max(np.unique([note.length for note in line], return_counts=True)[1]) / len(line) * pulses
-    idle = sum(max(float(note.length / plan.pulse) - 2, 0) for note in line)
+    idle = sum(max(float((note.length - plan.stride) / plan.pulse), 0) for note in line)
     leaps = np.abs(np.diff(pitches))
     awkward = ((leaps == 6) | (leaps > 7) & (leaps != OCTAVE)).sum() + max(np.ptp(pitches) - OCTAVE, 0)
-    return rubs + 4 * tables().limits[0] * missed + 2 * UNUSUAL * (together + monotony + awkward + idle)
+    return sum(rubs) + len(rubs) * tables().limits[0] * missed + FLAW * (together + monotony + awkward + idle)

@@ -10,9 +10,11 @@ from statistics import median
 import numpy as np
 
 from fugue.analysis.cadences import Kind
+from fugue.analysis.restatements import LETTERS
 from fugue.compose.continuation import continuation_canvas
 from fugue.compose.fugue.plan import Plan
 from fugue.compose.fugue.themes import span
+from fugue.compose.fugue.tuning import BROAD, LONGEST_FUGUE
 from fugue.compose.phrasing.fugal import LONGEST_NEW_LINK
 from fugue.compose.phrasing.joining import join
 from fugue.compose.phrasing.material import Material, Statement
@@ -21,7 +23,6 @@ from fugue.score import Key, Score
 from fugue.theory.keys import key_number, relative_to
 
 LONGEST_SUBJECT = 12  # Bars.
-LONGEST_FUGUE = 224  # Pulses, unless more bars are asked for.
 
 
 def material_of(piece: Score) -> Material | None:
@@ -53,8 +54,7 @@ class Customs:
 
     @property
     def is_broad(self) -> bool:
-        """Whether it runs in half pulses, as alla breve, and not in quarters."""
-        return self.motion < 5 / 2
+        return self.motion < BROAD
 
     def strides(self, strikes: float) -> int:
         return round(strikes / self.motion * self.plan.pulse / self.plan.stride)
@@ -63,9 +63,9 @@ class Customs:
         return max(self.strides(strikes), 1) * self.plan.stride
 
     def bars(self) -> int:
-        """Of a whole fugue: the middle one of three such, in time as the music moves."""
+        """Of a whole fugue: the middle one of a draw from such, in time as the music moves."""
         lengths = [each.pulses * each.motion for each in self.fugues]
-        strikes = min(median(self.rng.choice(lengths, 3).tolist()), LONGEST_FUGUE * self.motion)
+        strikes = min(median(self.rng.choice(lengths, len(lengths)).tolist()), LONGEST_FUGUE * self.motion)
         return round(self.length(strikes) / self.plan.metre.bar)
 
     def episode(self) -> int:
@@ -76,6 +76,20 @@ class Customs:
     def has_episode(self, question: str = "link") -> bool:
         """Whether one entry is parted from the next."""
         return bool(draw(question, self.piece, self.rng) >= SHORT_LINK)
+
+    def restates(self) -> bool:
+        """Whether an episode is an earlier one again."""
+        return bool(draw("fidelity of episode", self.piece, self.rng))
+
+    def fidelity(self) -> float:
+        """With which one is."""
+        counts = {share: n for share, n in odds("fidelity of episode", self.piece).items() if share}
+        return pick(list(counts), list(counts.values()), self.rng)
+
+    def shift(self, among: Sequence[int]) -> int:
+        """One of these steps of the scale, from one statement of a sequence to the next."""
+        counts = odds("sequence", self.piece).items()
+        return pick(among, [sum(n for (_, own, _), n in counts if own == each % LETTERS) for each in among], self.rng)
 
     def cadence(self) -> Kind | None:
         """At the end of an episode."""

@@ -15,11 +15,9 @@ from fugue.compose.fugue.customs import Customs, material_of
 from fugue.compose.fugue.plan import CODA, COUNTERSUBJECT, Cadence, Plan, PlannedEntry
 from fugue.compose.fugue.planning import middle_blocks
 from fugue.compose.fugue.themes import related_keys
-from fugue.compose.phrasing.odds import SHORT_LINK
+from fugue.compose.fugue.tuning import APPROACH, AVOIDED, SHORTLIST
 from fugue.errors import FugueError
 from fugue.score import Score
-
-PLACES_TRIED = 40
 
 
 def without(plan: Plan, item: PlannedEntry | Cadence) -> Plan:
@@ -55,9 +53,12 @@ def resized(plan: Plan, piece: Score, bars: int, seed: int = 0) -> Plan:
     builder = Builder(longer, Customs(longer, material_of(piece), np.random.default_rng(seed)))
     builder.stated.update(entry[:2] for entry in plan.entries)
     free = max(first, *(each.arrival for each in longer.cadences if each.arrival < cut), plan.start)
-    at, link = -((plan.start - free) // plan.stride), max(builder.customs.strides(2 * SHORT_LINK), 2)
+    at, link = (
+        -((plan.start - free) // plan.stride),
+        max(builder.customs.strides(APPROACH), builder.customs.episode(), 2),
+    )
     for block in middle_blocks(builder, [entry.key for entry in plan.entries]):
-        start, at = at + link, at + link + builder.strides(block)
+        start, at = at + link, at + link + builder.strides(block.entries)
         if plan.start + (at + link - 2) * plan.stride > cut + longer.end - plan.end:
             break
         moved = (entry._replace(onset=entry.onset + start * plan.stride) for entry in block.entries)
@@ -95,8 +96,8 @@ def room_for(plan: Plan, piece: Score, subject: str) -> PlannedEntry:
         for option in fitting(plan, candidates, plan.entries)
         if plan.span(option.entry).end < plan.last_chord - plan.metre.bar
     ]
-    found.sort(key=lambda option: option.cost + 2 * (option.entry.key != plan.key_at(option.entry.onset)))
-    for option in [option for option in found if option.entry.onset >= piece.end][:PLACES_TRIED]:
+    found.sort(key=lambda option: option.cost + AVOIDED * (option.entry.key != plan.key_at(option.entry.onset)))
+    for option in [option for option in found if option.entry.onset >= piece.end][:SHORTLIST]:
         if not problems(plan.with_entries([*plan.entries, option.entry]), piece):
             return option.entry
     raise FugueError("there is no room for another entry; make the plan longer first")

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, get_args
+from itertools import islice
+from typing import NamedTuple
 
 from fugue.analysis.cadences import Kind
 from fugue.compose.fugue.blocks import Block, Builder
 from fugue.compose.fugue.checks import spoils
 from fugue.compose.fugue.countersubject import owner
-from fugue.compose.fugue.plan import MOST_BARS, Cadence, PedalNote, Plan, PlannedEntry, Section
-from fugue.compose.fugue.tuning import ENDINGS
-from fugue.compose.phrasing.odds import SHORT_LINK, pick
+from fugue.compose.fugue.plan import CODA, MOST_BARS, Cadence, Placing, Plan, PlannedEntry, Section
+from fugue.compose.fugue.tuning import APPROACH
+from fugue.compose.search.tuning import PLANS
 from fugue.errors import FugueError
+
+ENDINGS = ("plain", "interrupted", "tonic")  # Bach hardly ever ends on a dominant pedal.
 
 
 class Link(NamedTuple):
@@ -26,26 +29,26 @@ class Link(NamedTuple):
 
 
 class Layout:
-    """For a plan whose first block may start at `opening`. A `grand` one is interrupted where another ends plainly."""
+    """For a plan whose first block may start at `opening`. One with a `signature` gives that subject the last word,
+    unless it ends on a pedal."""
 
-    def __init__(self, builder: Builder, opening: Fraction, grand: bool = False) -> None:
+    def __init__(self, builder: Builder, opening: Fraction, signature: str = "") -> None:
         self.builder, self.plan, self.customs = builder, builder.plan, builder.customs
         self.opening = -((self.plan.start - opening) // self.plan.stride)
         self.bar = int(self.plan.metre.bar / self.plan.stride)
-        self.approach = max(self.customs.strides(SHORT_LINK + 4), 2)  # Enough to reach a key, or a cadence.
-        self.ending = pick(list(ENDINGS), list(ENDINGS.values()), builder.rng) or "interrupted" * grand
-        self.plan = replace(
-            self.plan, own_pedal=next((note for note in get_args(PedalNote) if note == self.ending), "")
-        )
+        self.approach = max(self.customs.strides(APPROACH), 2)
+        self.ending = ENDINGS[builder.rng.integers(bool(signature), len(ENDINGS))]
+        self.plan = replace(self.plan, own_pedal="tonic" if self.ending == "tonic" else "")
         self.links: dict[Block, Link] = {}
-        singers = range(1 if grand else self.plan.voices - 1)
-        self.last_word = builder.over_pedal(owner(self.plan), singers) if self.plan.pedal_note == "tonic" else None
+        self.last_word = builder.signature(signature) if signature and not self.plan.pedal_note else None
+        if self.plan.pedal_note == "tonic":
+            self.last_word = builder.over_pedal(owner(self.plan), range(1 if signature else self.plan.voices - 1))
 
     def bars(self, blocks: Sequence[Block], *, roomy: bool = True) -> int:
         """That these blocks take, with episodes as Bach has them or with hardly any."""
         blocks = [*blocks, self.last_word] if roomy and self.last_word else blocks
         links = sum(max(link.wanted * roomy, link.least) for link in self._links(blocks))
-        return -(-(self.opening + links + sum(map(self.builder.strides, blocks))) // self.bar) + 1
+        return -(-(self.opening + links + self._strides(blocks)) // self.bar) + 1
 
     def filled(self, first: Sequence[Block], extras: Iterator[Block], last: Sequence[Block], bars: int) -> list[Block]:
         """With as many of the extras in the middle as come nearest to this length."""
@@ -67,31 +70,48 @@ class Layout:
         if self.last_word and self.bars([*blocks, self.last_word], roomy=False) + len(blocks) <= bars:
             blocks = [*blocks, self.last_word]
         plan, links, at = replace(self.plan, bars=bars), self._links(blocks), self.opening
-        lengths = self._stretched(links, (bars - 1) * self.bar - at - sum(map(self.builder.strides, blocks)))
+        lengths = self._stretched(links, (bars - 1) * self.bar - at - self._strides(blocks))
         entries: list[PlannedEntry] = []
-        sections, cadences = [], []
+        sections, cadences, rivals = [], [], []
         for index, (block, link) in enumerate(zip(blocks, links, strict=False)):
-            if self._is_displaced(block, at + lengths[index]):  # Its link borrows a stride from the next, or lends one.
+            if self._is_displaced(block.entries, at + lengths[index]):  # Its link borrows a stride, or lends one.
                 lends, borrows = lengths[index] > link.least, lengths[index + 1] > links[index + 1].least
                 change = 1 if borrows and (not lends or lengths[index] < lengths[index + 1]) else -lends
                 lengths[index], lengths[index + 1] = lengths[index] + change, lengths[index + 1] - change
             at += lengths[index]
             start = plan.start + at * plan.stride
-            moved = [entry._replace(onset=entry.onset + at * plan.stride) for entry in block.entries]
+            moved = _moved(block.entries, at * plan.stride)
             if link.cadence:
                 cadences.append(_cadence(plan, moved, Cadence(start, block.key, link.cadence)))
             if block.section:
                 sections.append(
                     Section(block.section, start if entries or block.exposition else plan.start, block.exposition)
                 )
+            if block.rivals:
+                rivals.append((moved, *islice(self._rivals(block, at, cadences[-1:], not entries), PLANS[-1] - 1)))
             entries += moved
-            at += self.builder.strides(block)
-        cadences += [] if blocks[-1].on_pedal else self._closing_cadences(plan, lengths[-1])
-        return replace(plan.with_entries(entries), sections=tuple(sections), cadences=tuple(cadences))
+            at += self.builder.strides(block.entries)
+        cadences += [] if blocks[-1].coda else self._closing_cadences(plan, lengths[-1])
+        plan = plan.with_entries(entries)
+        return replace(plan, sections=tuple(sections), cadences=tuple(cadences), rivals=tuple(rivals))
 
-    def _is_displaced(self, block: Block, at: int) -> bool:
+    def _strides(self, blocks: Sequence[Block]) -> int:
+        return sum(self.builder.strides(block.entries) for block in blocks)
+
+    def _rivals(self, block: Block, at: int, cadences: list[Cadence], is_first: bool) -> Iterator[Placing]:
+        """Those that can take its place. The first entry of a plan stays, since the first bars lead up to it."""
+        plan, length = self.plan, self.builder.strides(block.entries)
+        for rival in block.rivals:
+            is_like = 0 <= length - self.builder.strides(rival) < 2 * self.bar
+            is_like &= self._is_displaced(rival, at) <= self._is_displaced(block.entries, at)
+            if is_like and not (is_first and _first(rival) != _first(block.entries)):
+                moved = _moved(rival, at * plan.stride)
+                if not any(spoils(plan, entry, cadence) for entry in moved for cadence in cadences):
+                    yield moved
+
+    def _is_displaced(self, entries: Placing, at: int) -> bool:
         """In broad music, a subject keeps its place in the bar."""
-        plan, first = self.plan, block.entries[0]
+        plan, first = self.plan, entries[0]
         shift = first.onset + at * plan.stride - plan.start - plan.theme(first.subject).notes[0].start
         return self.customs.is_broad and shift % plan.metre.bar != 0
 
@@ -100,12 +120,14 @@ class Layout:
         for index, block in enumerate(blocks):
             if block not in self.links:
                 opens = bool(block.section) and (index > 0 or block.exposition)
-                cadence: Kind | None = "perfect" if opens else self.customs.cadence() if index else None
+                cadence: Kind | None = block.coda or ("perfect" if opens else self.customs.cadence() if index else None)
                 least = 2 + bool(cadence)
-                wanted = self.customs.episode() + bool(cadence) * self.approach // 2 if index else self.approach
-                wanted = self.approach + self.bar // 2 if block.on_pedal else wanted
+                is_finale = not any(each.section not in ("", CODA) for each in blocks[index:])  # It presses on.
+                wanted = self.customs.episode() if index and not is_finale else 0
+                wanted = max(wanted, self.approach + bool(cadence) + self.approach * bool(block.coda))  # For a climax.
                 self.links[block] = Link(least, max(wanted, least), cadence)
-        links = [*map(self.links.__getitem__, blocks), Link(2, 0) if blocks[-1].on_pedal else self._coda()]
+        last = Link(2 * (blocks[-1].coda == "perfect"), 0) if blocks[-1].coda else self._coda()
+        links = [*map(self.links.__getitem__, blocks), last]
         return links if self.plan.start else [Link(0, 0), *links[1:]]
 
     def _coda(self) -> Link:
@@ -118,7 +140,7 @@ class Layout:
         lengths = [link.least for link in links]
         growing = [index for index, link in enumerate(links) if link.wanted]
         for _ in range(total - sum(lengths)):
-            lengths[min(growing, key=lambda index: (lengths[index] + 0.5) / links[index].wanted)] += 1
+            lengths[min(growing, key=lambda index: lengths[index] / links[index].wanted)] += 1
         return lengths
 
     def _closing_cadences(self, plan: Plan, coda: int) -> list[Cadence]:
@@ -127,6 +149,14 @@ class Layout:
         kind: Kind = "perfect" if plan.pedal_note == "tonic" else "interrupted"
         is_wanted = plan.pedal_note == "tonic" or (self.ending == "interrupted" and not plan.pedal_note)
         return [Cadence(plan.last_chord - before * plan.stride, plan.key, kind)] * (is_wanted and coda >= before + 2)
+
+
+def _moved(entries: Placing, time: Fraction) -> Placing:
+    return tuple(entry._replace(onset=entry.onset + time) for entry in entries)
+
+
+def _first(entries: Placing) -> PlannedEntry:
+    return min(entries, key=lambda entry: (entry.onset, entry.voice))
 
 
 def _cadence(plan: Plan, entries: Sequence[PlannedEntry], cadence: Cadence) -> Cadence:

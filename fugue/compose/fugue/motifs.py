@@ -80,10 +80,15 @@ def sequence(
 
 
 def _on_scale(steps: np.ndarray, key: int, degree: int) -> np.ndarray:
-    """In a minor key, a motif on the tonic or the dominant has the leading note, and then the sharp sixth too."""
+    """In a minor key, a motif on the tonic or the dominant has the leading note, and then the sharp sixth too.
+
+    So has any that turns below the tonic.
+    """
     letters, moves = steps % LETTERS, np.diff(steps, append=steps[-1] + 1)
     pitches = key % OCTAVE + OCTAVE * (steps // LETTERS) + SCALES[key // OCTAVE][letters]
-    if key >= OCTAVE and degree in (TONIC, DOMINANT) and ((letters == SEVENTH) & (moves != -1) | (degree > 0)).any():
+    leads = degree in (TONIC, DOMINANT) and ((letters == SEVENTH) & (moves != -1) | (degree > 0)).any()
+    turns = ((letters[1:-1] == SEVENTH) & (moves[:-2] == -1) & (moves[1:-1] == 1)).any()
+    if key >= OCTAVE and (leads or turns):
         are_neighbours = (letters[:-1] + letters[1:] == SIXTH + SEVENTH) & (abs(moves[:-1]) == 1)
         pitches += (letters == SEVENTH) | (letters == SIXTH) & are_neighbours.any()
     return pitches

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import pairwise
@@ -17,6 +17,7 @@ from typing import Literal, NamedTuple, get_args
 from fugue.analysis.cadences import Kind
 from fugue.analysis.subjects import Subject
 from fugue.compose.fugue.themes import Form, dominant_of, for_feet, is_spelled, modulation, shaped, subdominant_of
+from fugue.compose.fugue.tuning import LONGEST_PEDAL
 from fugue.errors import FugueError
 from fugue.grid import steps_until
 from fugue.score import MAX_BARS, Key, Metre, Note
@@ -26,7 +27,6 @@ MOST_BARS = 200
 COUNTERSUBJECT, THEME = "CS", "Theme"
 CODA = "Coda"  # The section over a tonic pedal.
 PEDALBOARD = (36, 62)
-LONGEST_PEDAL = 7  # Bars.
 
 PedalNote = Literal["", "dominant", "tonic"]
 
@@ -39,6 +39,9 @@ class PlannedEntry(NamedTuple):
     form: Form = "upright"
     octave: int = 0  # Up or down from the one that best suits the voice.
     simplified: bool = False  # For an organist's feet.
+
+
+Placing = tuple[PlannedEntry, ...]  # Entries that go together.
 
 
 class Section(NamedTuple):
@@ -79,6 +82,9 @@ class Plan:
     cadences: tuple[Cadence, ...] = ()  # But for the last, which every plan has.
     ending: Ending = Ending()
     own_pedal: PedalNote = ""  # What the plan would hold in the bass, if it is left the choice.
+    # For each combination or stretto, its own placing and then others that the writing may find better. They are not
+    # saved, and a change to the entries drops them.
+    rivals: tuple[tuple[Placing, ...], ...] = field(default=(), compare=False, repr=False)
 
     @property
     def voices(self) -> int:
@@ -107,6 +113,11 @@ class Plan:
     @property
     def last_chord(self) -> Fraction:
         return self.end - self.metre.bar
+
+    @property
+    def finale(self) -> Fraction | None:
+        """The start of the last of several sections, but for a coda."""
+        return max((each.start for each in self.sections[1:] if each.name != CODA), default=None)
 
     @property
     def pedal_note(self) -> PedalNote:
@@ -193,13 +204,15 @@ class Plan:
         return round((sum(self.compass[voice]) / 2 - fmean(pitches)) / 12)
 
     def notes(self, entry: PlannedEntry) -> list[Note]:
-        """The opening of a new fugue is the user's own. Any other entry soon lets go of its last note."""
+        """The opening of a new fugue is the user's own. Any other entry soon lets go of its last note, unless that is
+        in the last chord."""
         shape = self.shape(entry)
         shift = 12 * (self.octaves([note.pitch for note in shape], entry.voice) + entry.octave)
         notes = [Note(entry.onset + n.start, n.length, n.pitch + shift, n.alter) for n in shape]
         if not self.start and tuple(notes) == self.theme(entry.subject).notes and entry.subject == self.themes[0].name:
             return notes
-        notes[-1] = notes[-1]._replace(length=min(notes[-1].length, self.metre.beat))
+        closes = notes[-1].start == self.last_chord
+        notes[-1] = notes[-1]._replace(length=self.metre.bar if closes else min(notes[-1].length, self.metre.beat))
         return [note._replace(new=True) for note in (for_feet(notes, self.footstep) if entry.simplified else notes)]
 
     @cached_property
@@ -209,7 +222,7 @@ class Plan:
         return part if part >= Fraction(1, 2) else self.metre.beat
 
     def to_json(self) -> str:
-        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "rivals"}
         fields["themes"] = [{"name": name, "notes": [note[:4] for note in notes]} for name, notes in self.themes]
         for name in ("entries", "sections", "cadences"):
             fields[name] = [item._asdict() for item in fields[name]]
@@ -233,7 +246,7 @@ class Plan:
         return plan
 
     def with_entries(self, entries: Iterable[PlannedEntry]) -> Plan:
-        return replace(self, entries=tuple(sorted(entries, key=lambda entry: (entry.onset, entry.voice))))
+        return replace(self, entries=tuple(sorted(entries, key=lambda entry: (entry.onset, entry.voice))), rivals=())
 
 
 def _plan(data: dict) -> Plan:

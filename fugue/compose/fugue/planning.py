@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, count, cycle
+from itertools import count, cycle
 from statistics import fmean
 
 import numpy as np
 
-from fugue.analysis.subjects import MOST_NOTES, Analysis, Subject, find_subjects
+from fugue.analysis.subjects import MOST_NOTES, Subject, find_subjects
 from fugue.compose.continuation import continuation_canvas, first_new_bar
 from fugue.compose.fugue import contrapunctus, countersubject
 from fugue.compose.fugue.blocks import Block, Builder
@@ -19,8 +19,9 @@ from fugue.compose.fugue.friction import FORBIDDEN
 from fugue.compose.fugue.layout import Layout
 from fugue.compose.fugue.plan import COUNTERSUBJECT, Ending, Plan, PlannedEntry
 from fugue.compose.fugue.themes import at_home, changes_mode_well, dominant_of, related_keys, span, theme_of
-from fugue.compose.fugue.tuning import DRAFTS
+from fugue.compose.fugue.tuning import BEYOND_RANGE, DRAFTS
 from fugue.compose.phrasing.material import Material
+from fugue.compose.search.manner import RARE
 from fugue.errors import FugueError
 from fugue.grid import choose_step
 from fugue.score import Key, Note, Score
@@ -62,11 +63,11 @@ def plan_completion(
     )
     if is_bachs:
         plan = replace(plan, themes=(*themes, theme := contrapunctus.main_theme(plan)))
-        company = countersubject.written_for(plan, theme, customs.motion, seed, DRAFTS // 4)
+        company = countersubject.written_for(plan, theme, customs.motion, seed, 1)  # A rehearsal drafts more.
     else:
         company = countersubject.found_in(score, analysis, plan)
-    builder = Builder(replace(plan, themes=plan.themes + company), customs, _combined(analysis))
-    layout = Layout(builder, _open_from(piece, plan), grand=is_bachs)
+    builder = Builder(replace(plan, themes=plan.themes + company), customs)
+    layout = Layout(builder, _open_from(piece, plan), signature=themes[-1].name * is_bachs)
     if is_bachs:
         return layout.placed(contrapunctus.missing_blocks(layout, analysis, middle_blocks(builder), bars), bars)
     return _with_middle(layout, [], customs.bars() - len(score.bars), bars)
@@ -100,7 +101,7 @@ def plan_fugue(
     if company and min(countersubject.frictions(plan, themes[0], company[0].notes)) >= FORBIDDEN:
         raise FugueError("the countersubject makes parallels with the subject, or clashes with it too often")
     plan = replace(
-        plan, themes=themes + (company or countersubject.written_for(plan, themes[0], customs.motion, seed, DRAFTS))
+        plan, themes=themes + (company or countersubject.written_for(plan, themes[0], customs.motion, seed, DRAFTS)[:1])
     )
     plan, first = _opening(plan, customs.rng)
     builder = Builder(plan, customs)
@@ -132,7 +133,7 @@ def middle_blocks(builder: Builder, visited: Sequence[Key] = ()) -> Iterator[Blo
         key, block = customs.next_key(visited[-1], near, [*visited, dominant_of(plan.key)]), None
         if len(names) > 1 and turn % 2 == 0:
             block = builder.combination([[name, other] for other in names if other != name], key, clean=True)
-        elif turn % 3 == 2:
+        elif (turn + 1) % plan.voices == 0:
             block = builder.stretto(name, key)
         answered = dominant_of(key) in [plan.key, *near] and not customs.has_episode()
         if not (block := block or builder.entry(name, key, answered=answered)):
@@ -164,7 +165,7 @@ def _close(builder: Builder) -> list[Block]:
     """The last entries, at home: all the subjects together; or a stretto if there is one, and an outer voice."""
     plan, names = builder.plan, _subjects(builder.plan)
     if len(names) > 1:
-        if together := builder.combination([names[: plan.voices]], plan.key, lead=names[0]):
+        if together := builder.combination([names[: plan.voices]], plan.key, lead=(names[0], (0, plan.voices - 1))):
             return [together._replace(section="The subjects together")]
         if not plan.start:
             raise FugueError("the two subjects do not go together at any distance; try another second subject")
@@ -178,7 +179,7 @@ def _opening(plan: Plan, rng: np.random.Generator) -> tuple[Plan, PlannedEntry]:
     theme, ranges = plan.themes[0], list(plan.ranges)
     pitches = [note.pitch for note in theme.notes]
     distances = [abs(fmean(each) - fmean(pitches)) for each in ranges[: plan.voices - plan.ending.organ_pedals]]
-    voice = int(np.argmin(distances - 3 * rng.random(len(distances))))
+    voice = int(np.argmin(distances - BEYOND_RANGE * rng.random(len(distances))))
     if distances[voice] < 12:  # Further off, the voice soon goes back to its own range.
         ranges[voice] = min(ranges[voice][0], *pitches), max(ranges[voice][1], *pitches)
     plan = replace(plan, ranges=tuple(ranges))
@@ -215,12 +216,6 @@ def _can_take(plan: Plan, subject: str, key: Key) -> bool:
     return key.minor == plan.key.minor or changes_mode_well(plan.theme(subject), plan.key)
 
 
-def _combined(analysis: Analysis) -> frozenset[tuple[str, str, Fraction]]:
-    """Each pair of subjects that the piece sounds together, with the delay of the second."""
-    pairs = combinations([entry for entry in analysis.entries if entry.form in ("real", "tonal")], 2)
-    return frozenset((a.subject, b.subject, b.onset - a.onset) for a, b in pairs if b.onset < a.end)
-
-
 def subject_of(score: Score) -> Subject:
     sounding = [voice for voice in score.voices if voice]
     if len(sounding) == 1:
@@ -241,9 +236,11 @@ def _check_subject(theme: Subject, bar: Fraction) -> None:
 
 def _ranges(score: Score) -> tuple[tuple[int, int], ...]:
     """Where each voice has been, but for its rarest notes; where such a voice usually is, if it has hardly sung."""
-    ranges = []
+    ranges, narrowest = [], np.ptp(RANGES[len(score.voices)], axis=1).min()
     for voice, usual in zip(score.voices, RANGES[len(score.voices)], strict=True):
-        low, high = np.percentile([note.pitch for note in voice], [0.5, 99.5]) if len(voice) >= 30 else usual
-        widen = max(19 - (high - low), 0) / 2
+        low, high = (
+            np.quantile([note.pitch for note in voice], [RARE, 1 - RARE]) if len(voice) > np.ptp(usual) else usual
+        )
+        widen = max(narrowest - (high - low), 0) / 2
         ranges.append((round(low - widen), round(high + widen)))
     return tuple(ranges)

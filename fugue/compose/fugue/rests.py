@@ -12,10 +12,9 @@ from fugue.analysis.phrases import ABSENCE_PULSES, Span, runs
 from fugue.compose.canvas import SILENCE, Canvas
 from fugue.compose.fugue.customs import Customs
 from fugue.compose.fugue.plan import Plan
+from fugue.compose.fugue.tuning import LONGEST_ABSENCE
 from fugue.compose.phrasing.plan import Plan as Outline
 from fugue.theory.metre import DOWNBEAT, HALF_BAR
-
-LONGEST_ABSENCE = 2  # Phrases.
 
 
 class Phrase(NamedTuple):
@@ -56,7 +55,9 @@ def absences(plan: Plan, outline: Outline, canvas: Canvas, customs: Customs) -> 
         rested = (rested + 1) * absent
     for voice, line in enumerate(silent.T):  # No voice comes back for a moment, only to leave again or to enter.
         for start, stop in runs(canvas.free[:, voice] & ~line)[1:]:
-            line[start:stop] |= bool(line[start - 1] and canvas.free[start, voice] and stop - start <= 3 * pulse)
+            line[start:stop] |= bool(
+                line[start - 1] and canvas.free[start, voice] and stop - start < ABSENCE_PULSES * pulse
+            )
     return [Span(voice, *run) for voice, line in enumerate(silent.T) for run in runs(line) if line[run[0]]]
 
 
@@ -78,11 +79,17 @@ def _resting(
     """Which of the able voices do so. Of the `room` voices that have come in, three stay in a cadence."""
     (start, stop, is_entry), bass = phrase, plan.voices - 1
     closes = any(start < cadence.step <= stop for cadence in outline.cadences)
+    is_combined = sum(start <= each.start < stop for each in outline.entries) > 1  # Then the bass must carry them.
     coming = [each.voice for each in outline.entries if each.start >= stop]
     section = next((each for each in plan.sections[::-1] if plan.steps(each.start) <= start), None)
-    voices = [voice for voice in np.flatnonzero(able).tolist() if voice != bass or not closes]
+    voices = [
+        voice
+        for voice in np.flatnonzero(able).tolist()
+        if voice != bass or not (closes or is_combined and not plan.ending.organ_pedals)
+    ]
     count, fewest = customs.absent("entry" if is_entry else "episode"), 3 if closes or plan.voices > 3 else 2
     is_close = len(coming) < 1 + is_entry or any(pedal.start <= stop for pedal in outline.pedals)
+    is_close |= plan.finale is not None and plan.steps(plan.finale) <= start
     exposed = {each.voice for each in outline.entries if section and plan.steps(section.start) <= each.start < stop}
     if section and section.exposition and len(exposed) < plan.voices:  # The next voice makes way for its entry.
         voices, count, fewest = [voice for voice in voices if voice in coming[:1]], 1, 2

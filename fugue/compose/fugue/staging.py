@@ -17,8 +17,9 @@ from fugue.compose.continuation import keep_rests
 from fugue.compose.fugue.customs import Customs, begun_entries
 from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan
 from fugue.compose.fugue.plan import Cadence as PlannedCadence
-from fugue.compose.fugue.rests import absences
-from fugue.compose.fugue.tuning import CLIMAX, SLOWEST, STRAYS
+from fugue.compose.fugue.rests import absences, keep_singing
+from fugue.compose.fugue.themes import RARITY, span
+from fugue.compose.fugue.tuning import AVOIDED, CLIMAX, SLOWEST, SLOWING, STRAY
 from fugue.compose.phrasing.joining import agree
 from fugue.compose.phrasing.material import Material, Statement
 from fugue.compose.phrasing.plan import Plan as Outline
@@ -40,7 +41,20 @@ class Passage(NamedTuple):
     voices: tuple[tuple[Note, ...], ...]
 
 
-def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = ()) -> Canvas:
+def staged(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = ()) -> tuple[Canvas, Outline]:
+    """The canvas, and the labels for all the new music, to which the writing adds those of each episode."""
+    canvas = _canvas(plan, piece, customs, kept)
+    outline = _outline(plan, canvas, customs)
+    labelled = outline.onto(canvas)
+    outline = replace(outline, absences=tuple(absences(plan, outline, labelled, customs)))
+    strays = STRAY * RARITY[local_keys(labelled)] / canvas.grid.pulse[:, None]
+    canvas.discourage(..., strays[:, None])
+    _approach_dominants(canvas, plan, outline)
+    keep_singing(canvas, outline)
+    return canvas, outline
+
+
+def _canvas(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage]) -> Canvas:
     voices: list[list[Note]] = [[] for _ in piece.voices]
     for entry in plan.entries:
         voices[entry.voice] += plan.notes(entry)
@@ -68,8 +82,7 @@ def stage(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] = 
     return replace(canvas, ranges=plan.compass, style="fugue", closes=True)
 
 
-def outline_of(plan: Plan, canvas: Canvas, customs: Customs) -> Outline:
-    """The labels for all the new music, to which the writing adds those of each episode."""
+def _outline(plan: Plan, canvas: Canvas, customs: Customs) -> Outline:
     piece, at = customs.piece, canvas.at
     planned = (each for each in plan.entries if each.subject != COUNTERSUBJECT)
     entries = [statement(e.subject, e.voice, plan.notes(e), plan) for e in planned]
@@ -78,20 +91,13 @@ def outline_of(plan: Plan, canvas: Canvas, customs: Customs) -> Outline:
     if piece and len(piece.grid):
         keys = _turning_from(keys, piece, begun, canvas, at(plan.start + plan.stride))
     closes = [*plan.cadences, PlannedCadence(plan.last_chord, plan.key)]
-    outline = Outline(
+    return Outline(
         stop=at(plan.start),
         keys=tuple(keys),
         entries=(*begun, *entries),
         cadences=tuple(Cadence(at(arrival), key_number(key), kind) for arrival, key, kind in closes),
         pedals=(Span(plan.voices - 1, *map(at, plan.pedal)),) if plan.pedal else (),
     )
-    return replace(outline, absences=tuple(absences(plan, outline, outline.onto(canvas), customs)))
-
-
-def keep_to_keys(canvas: Canvas, outline: Outline) -> None:
-    """A note that is rare in the plan's key costs something for as long as it sounds."""
-    costs = STRAYS[local_keys(outline.onto(canvas))] / canvas.grid.pulse[:, None]
-    canvas.discourage(..., costs[:, None])
 
 
 def statement(name: str, voice: int, notes: Sequence[Note], plan: Plan) -> Statement:
@@ -125,7 +131,7 @@ def _has_room(begun: Statement, entries: Sequence[Statement], canvas: Canvas) ->
 def _pedal(plan: Plan) -> list[Note]:
     if not plan.pedal:
         return []
-    (start, end), low = plan.pedal, plan.compass[-1][0] + 2 * (not _holds_tonic(plan))
+    (start, end), low = plan.pedal, plan.compass[-1][0]
     return [Note(start, end - start, low + (plan.key.tonic + 7 * (not _holds_tonic(plan)) - low) % 12, new=True)]
 
 
@@ -137,12 +143,14 @@ def _wait_for_entries(canvas: Canvas, plan: Plan) -> None:
 
 
 def _set_pace(canvas: Canvas, plan: Plan, customs: Customs) -> None:
-    """From that of the piece's last bars to its usual one, or Bach's for such a subject; and quicker at the end."""
-    grid, start = canvas.grid, canvas.at(plan.start)
+    """From that of the piece's last bars to its usual one, or Bach's for such a subject; and quicker in the finale."""
+    grid, start, phrase = canvas.grid, canvas.at(plan.start), plan.steps(span(plan.themes[0]))
     latest = usual = customs.pace / plan.steps(plan.pulse)
     if start:
-        latest, usual = pace_of(grid[max(start - 4 * int(grid.bar[-1]), 0) : start]), pace_of(grid[:start])
-    paces = np.interp(np.arange(len(grid)), np.linspace(start, len(grid), 5), [latest, *[usual] * 3, CLIMAX * usual])
+        latest, usual = pace_of(grid[max(start - phrase, 0) : start]), pace_of(grid[:start])
+    finale = canvas.at(plan.finale) if plan.finale is not None else len(grid) - phrase
+    turns = np.maximum.accumulate([start, start + phrase, finale, len(grid)])
+    paces = np.interp(np.arange(len(grid)), turns, [latest, usual, usual, CLIMAX * usual])
     cells = grid.onset.sum(axis=1) + paces * canvas.free.sum(axis=1), (canvas.free | (grid.pitch > 0)).sum(axis=1)
     notes, sounding = (uniform_filter1d(each.astype(float), 2 * int(grid.bar[-1])) for each in cells)
     with_given = notes / np.maximum(sounding, 1)  # Busy entries should not leave the free voices idle.
@@ -158,6 +166,14 @@ def _fill_cadences(canvas: Canvas, plan: Plan) -> None:
         canvas.required[canvas.at(plan.last_chord)] = 1 << (plan.key.tonic + 7) % OCTAVE
 
 
+def _approach_dominants(canvas: Canvas, plan: Plan, outline: Outline) -> None:
+    """The bass saves the dominant for the cadence, lest it arrive early and stand still."""
+    stride = plan.steps(plan.stride)
+    for step, key, _ in outline.cadences:
+        before = slice(max(step - 2 * stride, 0), max(step - stride, 0))
+        canvas.discourage((before, -1, (key + 7) % OCTAVE), AVOIDED / plan.steps(plan.pulse))
+
+
 def _hold_last_chord(canvas: Canvas, plan: Plan) -> None:
     last, third = canvas.at(plan.last_chord), 3 + (plan.ending.major_third or not plan.key.minor)
     canvas.allowed[last:] = only((plan.key.tonic + degree) % 12 for degree in (0, third, 7))
@@ -170,7 +186,7 @@ def _tempos(plan: Plan, piece: Score) -> tuple[Tempo, ...]:
     if not plan.ending.ritardando:
         return tempos
     beats = int(min(2, plan.bars - 2) * plan.metre.bar / plan.pulse)
-    shares = 1 - (1 - SLOWEST) * (np.arange(1, beats + 2) / (beats + 1)) ** 1.5
+    shares = 1 - (1 - SLOWEST) * (np.arange(1, beats + 2) / (beats + 1)) ** SLOWING
     return tempos + tuple(
         Tempo(round(tempos[-1].quarters_per_minute * share, 1), plan.last_chord - (beats - beat) * plan.pulse)
         for beat, share in enumerate(shares.tolist())

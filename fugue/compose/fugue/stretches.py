@@ -9,11 +9,10 @@ from fugue.compose.fugue.closes import cadence_lines
 from fugue.compose.fugue.customs import Customs
 from fugue.compose.fugue.episodes import Episodes
 from fugue.compose.fugue.lines import Room
-from fugue.compose.fugue.plan import Plan
+from fugue.compose.fugue.plan import CODA, Plan
 from fugue.compose.fugue.rests import phrases
-from fugue.compose.fugue.tuning import EPISODE_TRIES
+from fugue.compose.fugue.tuning import APPROACH, EPISODE_TRIES
 from fugue.compose.phrasing.fugal import LONGEST_NEW_LINK
-from fugue.compose.phrasing.odds import SHORT_LINK
 from fugue.compose.phrasing.plan import Plan as Outline
 
 
@@ -28,30 +27,20 @@ class Stretches:
     def __init__(self, plan: Plan, canvas: Canvas, outline: Outline, customs: Customs) -> None:
         self.plan, self.canvas, self.customs, self.rng = plan, canvas, customs, customs.rng
         self.bar, self.pulse = plan.steps(plan.metre.bar), plan.steps(plan.pulse)
-        self.episodes = Episodes(Room(plan, outline.onto(canvas)), outline, customs)
+        self.room = Room(plan, outline.onto(canvas))
+        self.episodes = Episodes(self.room, outline, customs)
         self.all = self._divided(outline)
-        # The first new bars of a completion are settled soon, so that they can be heard while the rest is written.
-        self.first_stop = plan.steps(customs.piece.score.end) + 3 * self.bar // 2 if customs.piece else 0
 
     def extensions(self, outline: Outline, tries: int) -> list[Outline]:
-        """Rivals with the next stretch."""
-        stretch = next(each for each in self.all if each.stop > outline.stop)
-        if stretch is self.all[0] and not stretch.is_entry and 0 < self.first_stop < stretch.stop - self.bar:
-            if outline.stop == self.first_stop:  # The rest of it follows the treatment that won.
-                return [outline.extended(stretch.stop)] * tries
-            return [each.extended(self.first_stop) for each in self._rivals(outline, stretch, tries, tries)]
-        return self._rivals(outline, stretch, tries, 1 + (tries - 1) * EPISODE_TRIES)
-
-    def _rivals(self, outline: Outline, stretch: Stretch, tries: int, count: int) -> list[Outline]:
-        """So many `tries` at an entry, or a `count` of treatments of an episode."""
-        start, end, stop, is_entry = stretch
+        """Rivals with the next stretch: so many `tries` at an entry, and more at an episode."""
+        start, end, stop, is_entry = next(each for each in self.all if each.stop > outline.stop)
         if is_entry:
             entries = [each for each in outline.entries if start <= each.start < end]
             company = self.episodes.company(entries[0], tries) if len(entries) == 1 else [[]] * tries
             rivals = [outline.extended(stop, restatements=each) for each in company]
         else:
             is_climax = self._last_entry(outline) <= start < self._last_cadence()
-            treatments = self.episodes.treatments(outline, start, end, count, is_climax)
+            treatments = self.episodes.treatments(outline, start, end, 1 + (tries - 1) * EPISODE_TRIES, is_climax)
             rivals = [outline.extended(stop, restatements=each.restatements, lines=each.lines) for each in treatments]
         for cadence in (each for each in outline.cadences if outline.stop < each.step <= stop):
             suspends, dominant = bool(self.rng.integers(2)), self._dominant(cadence.step)
@@ -63,7 +52,7 @@ class Stretches:
 
     def _divided(self, outline: Outline) -> list[Stretch]:
         found, steps = list[Stretch](), len(self.canvas.grid)
-        longest, approach = (self.plan.steps(self.customs.length(n)) for n in (LONGEST_NEW_LINK, 2 / 3 * SHORT_LINK))
+        longest, approach = (self.plan.steps(self.customs.length(n)) for n in (LONGEST_NEW_LINK, APPROACH / 2))
         approach = max(approach, self.bar)
         for start, stop, is_entry in phrases(outline, outline.stop, self.canvas.at(self.plan.last_chord)):
             if is_entry:
@@ -88,8 +77,10 @@ class Stretches:
         return max((each.arrival for each in outline.entries if each.arrival <= self._last_cadence()), default=0)
 
     def _last_cadence(self) -> int:
-        pedal = self.plan.pedal
-        return self.canvas.at(pedal.start if pedal and self.plan.pedal_note == "tonic" else self.plan.last_chord)
+        """But for that of a coda."""
+        plan, codas = self.plan, [each.start for each in self.plan.sections if each.name == CODA]
+        held = plan.pedal.start if plan.pedal and plan.pedal_note == "tonic" else plan.last_chord
+        return self.canvas.at(min([held, *codas]))
 
     def _dominant(self, arrival: int) -> int:
         """How long the bass holds it: a beat, and at the end perhaps half a bar."""

@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from fugue.analysis.subjects import Subject
+from fugue.compose.fugue.tuning import FOREIGN
 from fugue.score import Key, Note, Score
 from fugue.theory.keys import PROFILES, key_number
 
@@ -22,6 +23,7 @@ Form = Literal["upright", "answer", "inverted", "augmented"]
 MAJOR = (0, 2, 4, 5, 7, 9, 11)
 TO_MAJOR = {3: 1, 8: 1, 10: 1}
 DOMINANT, SHARP_FOURTH, LEADING_NOTE = 7, 6, 11
+RARITY = (np.log(FOREIGN) - PROFILES).clip(0)  # In nats, of each pitch class that is foreign to each key.
 
 
 def theme_of(name: str, notes: Sequence[Note], score: Score) -> Subject:

@@ -27,25 +27,38 @@ class Drafter(ABC):
     def staged(self, plan: Plan) -> Canvas:
         return plan.onto(self.canvas)
 
-    def draft(self, plan: Plan) -> tuple[Plan, Version]:
+    def begin(self, plan: Plan, stop: int) -> tuple[Plan, Version]:
+        """Settle the next stretch by its music up to this step alone, which can then be heard at once."""
+        plans = self.extensions(plan)[: self.tries]
+        plan, best = self._best(plans, self.search.opening(), stop)
+        return plan, best._replace(music=self._settled(best.music, min(plan.stop, stop), self.start))
+
+    def draft(self, plan: Plan, begun: Version | None = None) -> tuple[Plan, Version]:
         """The plan that won, and its music."""
-        music, merit = self.search.opening(), 0.0
+        music, merit, _ = begun or Version(self.search.opening())
         while len(music) < self.steps:
-            plans = [plan] if self._is_whole(plan) else self.extensions(plan)
+            is_begun = begun is not None and len(music) + self.bar // 2 < plan.stop
+            plans = [plan] * self.tries if is_begun else [plan] if self._is_whole(plan) else self.extensions(plan)
             while self.tries == 1 and not self._is_whole(plans[0]):  # With no choice to make, plan it all at once.
                 plans = self.extensions(plans[0])
-            versions = [self._written(each, music, attempt, len(plans)) for attempt, each in enumerate(plans)]
-            plan, best = max(zip(plans, versions, strict=True), key=lambda pair: _rank(pair[1], len(music)))
-            # The end of a stretch is written again once it is known where the next one goes.
-            music = best.music if self._is_whole(plan) else best.music[: max(plan.stop - self.bar // 2, len(music))]
+            plan, best = self._best(plans, music, self.steps)
+            music = best.music if self._is_whole(plan) else self._settled(best.music, plan.stop, len(music))
             merit += best.merit
         return plan, Version(music, merit)
+
+    def _settled(self, music: np.ndarray, stop: int, least: int) -> np.ndarray:
+        """The end of a stretch is written again once it is known where the next one goes."""
+        return music[: max(stop - self.bar // 2, least)]
 
     def _is_whole(self, plan: Plan) -> bool:
         return plan.stop >= min(self.limit, self.steps)
 
-    def _written(self, plan: Plan, music: np.ndarray, attempt: int, attempts: int) -> Version:
-        stop = self.steps if self._is_whole(plan) else plan.stop + 1
+    def _best(self, plans: list[Plan], music: np.ndarray, latest: int) -> tuple[Plan, Version]:
+        versions = [self._written(each, music, latest, attempt, len(plans)) for attempt, each in enumerate(plans)]
+        return max(zip(plans, versions, strict=True), key=lambda pair: _rank(pair[1], len(music)))
+
+    def _written(self, plan: Plan, music: np.ndarray, latest: int, attempt: int, attempts: int) -> Version:
+        stop = min(self.steps if self._is_whole(plan) else plan.stop + 1, latest)
 
         def report(so_far: np.ndarray) -> None:
             reached = len(music) + (attempt * (stop - len(music)) + len(so_far) - len(music)) / attempts

@@ -6,7 +6,7 @@ import numpy as np
 
 from fugue.analysis.cadences import Cadence, Kind
 from fugue.analysis.phrases import Span, runs
-from fugue.analysis.restatements import LETTERS, LONGEST_PERIOD, Restatement
+from fugue.analysis.restatements import LONGEST_PERIOD, Restatement
 from fugue.compose.canvas import Canvas
 from fugue.compose.phrasing.entries import Choice, Entries
 from fugue.compose.phrasing.joining import key_changes
@@ -14,7 +14,7 @@ from fugue.compose.phrasing.material import Material, Statement
 from fugue.compose.phrasing.odds import SHORT_LINK, draw, odds, pick
 from fugue.compose.phrasing.plan import Plan
 from fugue.compose.search.manner import Manner
-from fugue.theory.intervals import OCTAVE, scale_steps
+from fugue.theory.intervals import OCTAVE
 from fugue.theory.keys import transposed
 from fugue.theory.metre import HALF_BAR
 
@@ -67,8 +67,7 @@ class FugalPlanner:
         first = plan.stop if restated_link else entry.start
         restatements = self._sequences(plan.stop, first, rng) if shape.has_sequence else []
         if fidelity:
-            shift = int(scale_steps(_rise(choice))) % LETTERS
-            restatements.append(Restatement(first - first % self.pulse, entry.arrival + 1, lag, shift, fidelity))
+            restatements.append(entry.restating(choice.source, first - first % self.pulse, entry.arrival + 1, fidelity))
         keys = transposed(self.piece.keys[first - lag : entry.start - lag], _rise(choice))
         changes = [(first + start, int(keys[start])) for start, _ in runs(keys)] + key_changes(entry, entry.start)
         return plan.extended(

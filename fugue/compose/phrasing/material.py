@@ -5,17 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from statistics import median_low
 
 import numpy as np
 
 from fugue.analysis.habits import is_hymn
 from fugue.analysis.phrases import Structure, entry_spans, find_structure
+from fugue.analysis.restatements import LETTERS, Restatement
 from fugue.analysis.subjects import Analysis, Entry, Subject, find_subjects
 from fugue.compose.canvas import Canvas
 from fugue.compose.fugue.themes import changes_mode_well, shaped
 from fugue.grid import Grid, note_spans
 from fugue.score import Note, Score
-from fugue.theory.intervals import scale_steps
+from fugue.theory.intervals import OCTAVE, scale_steps
 from fugue.theory.keys import key_number, numbered_key, transposed
 
 
@@ -54,6 +56,14 @@ class Statement:
         return replace(
             self, voice=voice, pitches=self.pitches + semitones, keys=transposed(self.keys, semitones), **times
         )
+
+    def steps_above(self, source: Statement) -> int:
+        """Of the scale, within an octave, from a statement of as many notes."""
+        return median_low((scale_steps((self.pitches - source.pitches) % OCTAVE) % LETTERS).tolist())
+
+    def restating(self, source: Statement, start: int, stop: int, fidelity: float) -> Restatement:
+        """The label that tells these steps to say what was said round the source, moved as this statement is."""
+        return Restatement(start, stop, self.start - source.start, self.steps_above(source), fidelity)
 
     def in_other_mode(self) -> Statement | None:
         """None for a chromatic line."""

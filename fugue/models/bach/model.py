@@ -51,12 +51,13 @@ class BachModel:
             np.savez_compressed(file, format=FORMAT, **halves)
 
     def predict_grid(
-        self, grid: Grid, memory: bool = True, repeats_are_holds: bool = False
+        self, grid: Grid, memory: bool = True, repeats_are_holds: bool = False, asked: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For each cell, its surprise in nats and the likeliest pitch, from the past and the voices below alone."""
-        everywhere = np.ones(grid.pitch.shape, bool)
-        leaps = np.tile(np.arange(LEAPS) - WIDEST_LEAP, (everywhere.size, 1))
-        examples = examples_of(grid, ~everywhere, Hints(memory=memory), everywhere, everywhere, leaps)
+        """For each cell, or each that is `asked` about, its surprise in nats and the likeliest pitch, from the past and
+        the voices below alone."""
+        asked = np.ones(grid.pitch.shape, bool) if asked is None else asked
+        leaps = np.tile(np.arange(LEAPS) - WIDEST_LEAP, (asked.sum(), 1))
+        examples = examples_of(grid, np.zeros_like(asked), Hints(memory=memory), asked, asked, leaps)
         nll, likeliest = np.zeros(grid.pitch.shape), np.zeros_like(grid.pitch)
         for first in range(0, len(examples.choices), 512):
             batch = Examples(*(part[first : first + 512] for part in examples))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 from fugue.analysis.subjects import Analysis, find_subjects
 from fugue.compose.canvas import Progress
 from fugue.compose.fugue.checks import problems
 from fugue.compose.fugue.plan import Ending, Plan
 from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue
-from fugue.compose.fugue.writing import write
+from fugue.compose.fugue.rehearsal import rehearsed
+from fugue.compose.fugue.writing import take
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.formats.typed import parse_melody
@@ -76,10 +78,16 @@ class Fugue:
     settings: Settings
 
     def write(self, progress: Progress | None = None) -> Score:
-        return write(self.plan, self.given, self.settings, progress)
+        return take(self.plan, self.given, self.settings, progress, rehearse=self._rehearsed).score
 
     def into(self, project: Project, score: Score) -> Project:
-        return replace(project, work=Work(score), plan=self.plan.to_json())
+        """A take that was stopped before its first entry was stopped before its rehearsal too."""
+        has_entries = any(entry.onset < score.end for entry in self.plan.entries[:1])
+        plan = self._rehearsed(self.plan, self.given, self.settings) if has_entries else self.plan
+        return replace(project, work=Work(score), plan=plan.to_json())
+
+    def _rehearsed(self, *args: Any) -> Plan:
+        return memory.remembered("plans", self, partial(rehearsed, *args)) if self.plan.rivals else self.plan
 
 
 def break_bar(project: Project) -> int | None:
