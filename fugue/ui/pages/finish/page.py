@@ -44,6 +44,8 @@ def page() -> None:
             writing.first_take(fugue, fugue, "Writing the fugue", partial(stream, PAGE))
     with music:
         _listen(task, analysis, plan)
+    if plan and plan.rivals and state.project().work:  # The writing has settled the plan that was drawn above.
+        st.rerun()
     with live:
         audition.carry_out()
 
