@@ -1,8 +1,11 @@
-"""One server and one browser for all the Chromium tests. Each test comes as a new user."""
+"""One server and two browsers for all the Chromium tests. Each test comes as a new user."""
+
+from functools import partial
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-from tests.ui.driver import Tab, launch, start_server
+from tests.ui.driver import FLAGS, Tab, start_server
 
 
 @pytest.fixture(scope="session")
@@ -18,10 +21,13 @@ def server(studio):
 
 
 @pytest.fixture(scope="session")
-def browsers(chromium):
-    """Two profiles, whose caches serve every test."""
-    with launch(chromium) as running:
-        yield [running.new_context(viewport={"width": 1366, "height": 768}, reduced_motion="reduce") for _ in range(2)]
+def browsers(chromium, tmp_path_factory):
+    """Two profiles on disk, where Chromium keeps compiled scripts for every test. That nearly halves a page's load."""
+    options = {"viewport": {"width": 1366, "height": 768}, "reduced_motion": "reduce", "args": FLAGS}
+    with sync_playwright() as playwright:
+        launch = partial(playwright.chromium.launch_persistent_context, executable_path=chromium, **options)
+        with launch(tmp_path_factory.mktemp("profile")) as own, launch(tmp_path_factory.mktemp("profile")) as other:
+            yield [own, other]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The Compose page, in Chromium."""
 
 import psutil
+import pytest
 
 from fugue import formats
 from tests.ui.driver import outline
@@ -43,6 +44,23 @@ def test_sliders_change_the_charts_while_the_music_plays_and_the_download_is_wha
     assert open_tab(settings_alone, stranger=True).notes(PLAYER) == notes
     assert tab.click("New take").notes(PLAYER) != notes
     assert tab.click("Reset").link.startswith("?model=ridge&work=")
+
+
+def test_a_line_that_is_moved_at_once_lies_where_plotly_then_draws_it(open_tab):
+    tab = open_tab("?model=dummy")
+    charts(tab)
+    tab.page.evaluate("""() => {
+        window.drawn = [...document.querySelectorAll('.js-plotly-plot')].map(plot => {
+            const line = plot.querySelector('.js-line'), shapes = [];
+            const middle = () => line.getPointAtLength(line.getTotalLength() / 2);
+            const note = () => shapes.push([line.getTotalLength(), middle().x, middle().y]);
+            new MutationObserver(note).observe(line, { attributeFilter: ['d'] });
+            return shapes;
+        });
+    }""")
+    tab.click("New take").page.wait_for_function("drawn.filter(shapes => shapes.length > 1).length > 2")
+    for shapes in filter(None, tab.page.evaluate("drawn")):
+        assert shapes[0] == pytest.approx(shapes[-1], abs=1)
 
 
 def test_the_bach_model_gives_a_quick_take_then_a_polished_one_and_the_last_slider_position_wins(open_tab):

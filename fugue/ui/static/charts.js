@@ -5,6 +5,7 @@ import { element, swatch } from "./dom.js";
 const GRID = "rgba(128,128,128,0.18)";
 const CONFIG = { displayModeBar: false, showSendToCloud: false, responsive: false };
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
+const CATCHING_UP_MS = 150;
 const boards = new Map();
 
 let loading;
@@ -72,13 +73,25 @@ class Board {
   }
 }
 
-/** If nothing but the takes has changed, the axes are left alone, which halves the time. */
+/** If nothing but the takes has changed, their lines are moved at once. Plotly, which is slower, catches up for hovering. */
 function plot(figure, [bars, ...lines], layout) {
   const frame = JSON.stringify([bars, layout, lines.map((line) => [line.name, line.line])]);
-  const moved = { data: [{}, ...lines.map(({ y }) => ({ y }))] };
-  if (frame === figure.frame) Plotly.animate(figure.plot, moved, AT_ONCE).catch(() => {}); // A newer take came first.
-  else Plotly.react(figure.plot, [bars, ...lines], layout, CONFIG);
+  clearTimeout(figure.catchingUp);
+  if (frame === figure.frame) {
+    figure.plot.querySelectorAll(".js-line").forEach((path, index) => path.setAttribute("d", outline(lines[index], layout)));
+    const moved = { data: [{}, ...lines.map(({ y }) => ({ y }))] };
+    const catchUp = () => Plotly.animate(figure.plot, moved, AT_ONCE).catch(() => {}); // A newer take came first.
+    figure.catchingUp = setTimeout(catchUp, CATCHING_UP_MS);
+  } else Plotly.react(figure.plot, [bars, ...lines], layout, CONFIG);
   figure.frame = frame;
+}
+
+/** The path that Plotly would draw for a line. */
+function outline({ y: shares, line }, { width, height, margin, xaxis, yaxis }) {
+  const x = (bin) => ((width - margin.l - margin.r) * (bin - xaxis.range[0])) / (xaxis.range[1] - xaxis.range[0]);
+  const y = (share) => (height - margin.t - margin.b) * (1 - share / yaxis.range[1]);
+  const step = (share, bin) => (line.shape === "hvh" ? `H${x(bin - 0.5)}V${y(share)}H${x(bin)}` : `L${x(bin)},${y(share)}`);
+  return shares.map((share, bin) => (bin ? step(share, bin) : `M${x(0)},${y(share)}`)).join("");
 }
 
 function legendItem({ name, colour, dash, isBar }) {
@@ -110,7 +123,7 @@ function traces(chart, reference, lines) {
 function layout(chart, figure, { width, height, family }) {
   // The axis keeps its top while the takes fit it well, so that a change is seen in the line and not in the scale.
   const peak = Math.max(...chart.piece, ...chart.high, ...chart.lines.flat());
-  if (!(peak <= figure.top && peak > 0.5 * figure.top)) figure.top = 1.25 * peak || 1;
+  if (!(peak <= figure.top && peak > 0.5 * figure.top)) figure.top = 1.2 * peak || 1;
   const fixed = { fixedrange: true, zeroline: false, automargin: false };
   const ticks = { tickvals: chart.ticks.map(([bin]) => bin), ticktext: chart.ticks.map(([, text]) => text) };
   return {
