@@ -1,6 +1,6 @@
 """Reading, writing and engraving, against their targets.
 
-python benchmarks/formats.py [speed] [scaling] [round-trips] [voices] [keys] [upbeats]
+python benchmarks/formats.py [speed] [scaling] [composing] [round-trips] [voices] [keys] [upbeats]
 """
 
 import csv
@@ -22,8 +22,14 @@ import symusic
 from common import CORPUS, SHARED, yardsticks
 
 from fugue import formats
+from fugue.analysis.annotations import annotate
 from fugue.analysis.faults import find_faults
 from fugue.analysis.subjects import find_subjects
+from fugue.compose.continuation import continue_piece
+from fugue.compose.harmonise import harmonise
+from fugue.compose.phrasing import material
+from fugue.compose.rewrite import rewrite
+from fugue.compose.settings import Settings
 from fugue.formats.edition import HARMONY
 from fugue.formats.engraving import engrave
 from fugue.formats.excerpt import excerpt
@@ -82,6 +88,11 @@ def one_figure(bars: int) -> Score:
     )
 
 
+def long_hymn(times: int) -> bytes:
+    header, mark, body = (HYMNS / "abide-with-me.abc").read_text().partition("[V:")
+    return (header + (mark + body.partition("W:")[0]) * times).encode()
+
+
 def annotated(piece: Score) -> bytes:
     """Under a new title each time, so that no analysis is remembered."""
     look = {"plain": True, "entries": True, "show": tuple(HARMONY), "layout": "keyboard"}
@@ -92,12 +103,11 @@ def jobs(times: int) -> dict[str, Callable[[], object]]:
     """On 120 bars of Contrapunctus XIV, a short fugue and a hymn, each so many times over."""
     piece, rows = repeated(excerpt(formats.load(KERN), (1, 120)), times), KERN.read_text().splitlines()
     opening, close = (rows.index("\t".join([bar] * 4)) for bar in ("=1-", "=114"))
-    header, mark, body = (HYMNS / "abide-with-me.abc").read_text().partition("[V:")
     files = {
         "load.mid": foreign_midi(piece),
         "load in one track.mid": foreign_midi(piece.with_voices([piece.notes])),
         "load.krn": "\n".join(rows[:opening] + rows[opening:close] * times + rows[-1:]).encode(),
-        "load.abc": (header + (mark + body.partition("W:")[0]) * 5 * times).encode(),
+        "load.abc": long_hymn(5 * times),
         **{f"load{suffix}": formats.encode(piece, suffix) for suffix in (".musicxml", ".txt")},
     }
     hymn, fugue = formats.read(files["load.abc"], "hymn.abc"), repeated(formats.load("fugue-c-minor"), times)
@@ -117,14 +127,45 @@ def jobs(times: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def scaling() -> None:
-    for (name, small), large in zip(jobs(1).items(), jobs(10).values(), strict=True):
-        spent, memory = processor_time(large, 2) / processor_time(small, 5), peak_memory(large) / peak_memory(small)
+def composing_jobs(times: int) -> dict[str, Callable[[], object]]:
+    """Quick takes on 40 bars of Contrapunctus XIV, 32 of a hymn and 20 of one figure, each so many times over."""
+    quick, opening = Settings(polish=0), excerpt(formats.load(KERN), (1, 40))
+    hymn = formats.read(long_hymn(2 * times), "hymn.abc")
+    tasks = {
+        "continue": lambda piece: continue_piece(piece, quick, bars=10 * times),
+        "harmonise": lambda piece: harmonise(piece, quick),
+        "rewrite": lambda piece: rewrite(piece, (2, len(piece.bars) - 1), [1], quick),
+        "check": partial(find_faults, rules="chorale"),
+        "analyse": lambda piece: (find_subjects(piece), annotate(piece)),
+    }
+    pieces = {"a fugue": repeated(opening, times), "a hymn": hymn, "one figure": one_figure(20 * times)}
+    return {
+        **{f"{task} {name}": partial(afresh, tasks[task], pieces[name]) for task in tasks for name in pieces},
+        "harmonise a hymn plainly": partial(afresh, partial(harmonise, settings=quick, style="plain"), hymn),
+    }
+
+
+def afresh(task: Callable[[Score], object], piece: Score) -> object:
+    """With no analysis remembered."""
+    material._remembered.cache_clear()
+    return task(replace(piece, title=str(time.monotonic())))
+
+
+def scaling(jobs_of=jobs) -> None:
+    for (name, small), large in zip(jobs_of(1).items(), jobs_of(10).values(), strict=True):
+        small()
+        turns = [(processor_time(small, 5), processor_time(large, 1)) for _ in range(2)]
+        spent, memory = np.divide(*np.min(turns, axis=0)[::-1]), peak_memory(large) / peak_memory(small)
         print(f"ten times the music, {name}: time x{spent:.1f}, Python's memory x{memory:.1f} (at most 12)", flush=True)
 
 
-def processor_time(job, repeats: int) -> float:
-    return min(timeit.repeat(job, "gc.enable()", time.process_time, repeats, 1, {"gc": gc}))
+def composing() -> None:
+    scaling(composing_jobs)
+
+
+def processor_time(job, runs: int) -> float:
+    """The mean: the best of many short runs would dodge the interruptions that a long one meets."""
+    return timeit.timeit(job, "gc.enable()", time.process_time, runs, {"gc": gc}) / runs
 
 
 def peak_memory(job) -> int:
@@ -188,6 +229,8 @@ def upbeats() -> None:
 
 
 if __name__ == "__main__":
-    topics = {job.__name__.replace("_", "-"): job for job in (speed, scaling, round_trips, voices, keys, upbeats)}
+    topics = {
+        job.__name__.replace("_", "-"): job for job in (speed, scaling, composing, round_trips, voices, keys, upbeats)
+    }
     for topic in sys.argv[1:] or topics:
         topics[topic]()

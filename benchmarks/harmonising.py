@@ -1,7 +1,10 @@
-"""Harmonising the test chorales and rewriting held-out fugues: `python benchmarks/harmonising.py [SUBSET]`."""
+"""Harmonising chorales, and rewriting held-out fugues.
 
+python benchmarks/harmonising.py [settings] [best] [rewrites] [speed] [--subset valid]
+"""
+
+import argparse
 import csv
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -46,16 +49,18 @@ def settings_of_tunes(chorales: list[Score]) -> None:
 def best_guesses(chorales: list[Score]) -> None:
     with (CORPUS / "keys.csv").open() as file:
         keys = {row["piece"]: Key.parse(row["key"]) for row in csv.DictReader(file)}
-    major, hits = [chorale for chorale in chorales if chorale.title in keys], []
+    major, hits, quick = [chorale for chorale in chorales if chorale.title in keys], [], []
     for chorale in major:
-        his = Grid.of(chorale, SIXTEENTH)
-        ours = Grid.of(harmonise(soprano(chorale), key=keys[chorale.title], best=True), SIXTEENTH, chorale.end)
+        setting = harmonise(soprano(chorale), key=keys[chorale.title], best=True)
+        ours, his = (Grid.of(each, SIXTEENTH, chorale.end) for each in (setting, chorale))
         events = his.onset[:, [0, 3]].any(axis=1) & his.pitch[:, [0, 3]].all(axis=1)
         hits += list(((ours.pitch[:, 3] - his.pitch[:, 3]) % 12 == 0)[events])
-    print(f"  --best on {len(major)} major ones, Bach's bass {np.mean(hits):7.3f}   at least 0.50, aim 0.55")
+        quick += [[sum(note.length < 0.5 for line in each.voices[1:] for note in line) for each in (setting, chorale)]]
+    print(f"--best on {len(major)} major chorales has Bach's bass: {np.mean(hits):.2%}   at least 50%, aim 55%")
+    print("  semiquavers in the lower voices, ours/Bach's: {}/{}".format(*np.sum(quick, axis=0)))
 
 
-def rewrites() -> None:
+def rewrites(_: list[Score]) -> None:
     rng, parallels, runs = np.random.default_rng(0), 0, 0
     for name in HELD_OUT_FUGUES:
         piece = formats.load(CORPUS / "well-tempered-clavier" / f"{name}.krn")
@@ -75,8 +80,11 @@ def speed(chorales: list[Score]) -> None:
 
 
 if __name__ == "__main__":
-    tunes = read_chorales(CORPUS / "Jsb16thSeparated.json", sys.argv[1] if sys.argv[1:] else "test")
-    settings_of_tunes(tunes)
-    best_guesses(tunes)
-    rewrites()
-    speed(tunes)
+    jobs = {"settings": settings_of_tunes, "best": best_guesses, "rewrites": rewrites, "speed": speed}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", default=jobs)
+    parser.add_argument("--subset", default="test")
+    options = parser.parse_args()
+    tunes = read_chorales(CORPUS / "Jsb16thSeparated.json", options.subset)
+    for name in options.jobs:
+        jobs[name](tunes)

@@ -243,9 +243,13 @@ class Score:
         return next(islice(_endless_bars(self.metres, bool(self.pickup)), number - first, None))
 
     def bar_at(self, time: Fraction) -> Bar:
-        if self.bars and time < self.bars[-1].end:
-            return self.bars[bisect_right(self.bars, time, key=lambda bar: bar.start) - 1]
+        if (index := bisect_right(self._bar_ends, float(time))) < len(self.bars):
+            return self.bars[index]
         return next(bar for bar in _endless_bars(self.metres, bool(self.pickup)) if time < bar.end)
+
+    @cached_property
+    def _bar_ends(self) -> list[float]:
+        return [float(bar.end) for bar in self.bars]
 
     def with_voices(self, voices: Iterable[Iterable[Note]]) -> Score:
         """The same piece with other notes, which may come in any order."""

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from fugue.analysis.habits import is_hymn
 from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, SILENCE, Canvas, Progress, only, with_fermatas
 from fugue.compose.sampler import fill
 from fugue.compose.settings import Settings
@@ -78,7 +79,7 @@ def _follow_original(canvas: Canvas, original: Grid, score: Score) -> None:
     canvas.allowed[entries, SILENCE] = False
     if grid.onset.any():
         canvas.density[:] = np.clip(original.onset[replaced].mean() / grid.onset[grid.pitch != REST].mean(), 0.5, 2)
-    if grid.voices == 4 and sounding[sounding.any(axis=1)].mean() > 0.98:
+    if is_hymn(original):
         canvas.style, canvas.fermatas = "chorale", _phrase_fermatas(canvas)
     for end in {canvas.at(note.end) for note in score.notes if note.fermata} | {canvas.at(score.end)}:
         if end <= len(grid):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate, chain, takewhile
+from itertools import accumulate, chain
 from math import ceil
 from threading import Lock
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ UNITS_PER_PIXEL = 2.6
 UNITS_PER_MILLIMETRE = 12  # For a staff 6 mm high.
 FINE = 10  # Lengths inside a page are so many to a unit.
 TALLEST = 60_000  # The most that Verovio puts on a page.
-BARS_AT_ONCE = 256  # Verovio's time grows with the square of what it is given.
+BARS_AT_ONCE, BARS_ON_PAPER = 256, 96  # Verovio's time grows with the square of what it is given.
 SHORT, STUB = 2, 0.7  # On so few pages, a last system below this share of the width is evened out.
 HEAD_LINE = 357  # The height that it keeps free for each line of a heading.
 # It sets accidentals among letters in a font of its own, which no browser has.
@@ -85,19 +85,25 @@ def engrave(
 
 def _music(writer: Writer, sheet: Sheet, heading: int | None) -> Iterator[str]:
     """A run of bars at a time. On paper, which has a `heading` so high, the next run starts where a page does."""
-    first, count = 0, BARS_AT_ONCE
+    first, count = 0, BARS_AT_ONCE if heading is None else BARS_ON_PAPER
     while first < len(writer.bars):
         stop = min(first + count, len(writer.bars))
         room = [_HEAD_LINE] * ceil((heading or 0) / HEAD_LINE) * (not first)
         with _lock:
             music = writer.document(room, range(first, stop))
             toolkit = _loaded(music, sheet, heading is not None, len(writer.staves))
-            pages = toolkit.getPageCount()
-            if heading is not None and stop < len(writer.bars):
-                stop, pages = _start_of_page(toolkit, pages, writer, range(first, stop)), pages - 1
-            rendered = [toolkit.renderToSVG(page + 1) for page in range(pages)]
-        yield from map(_finished, rendered)
-        first, count = stop, BARS_AT_ONCE if pages else 2 * count
+            goes_on = heading is not None and stop < len(writer.bars)
+            pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount() - goes_on)]
+            if goes_on:
+                stop = _after(pages[-1], toolkit, writer) if pages else first
+        yield from map(_finished, pages)
+        if goes_on:  # The next run is to end a little after a page does, since what overflows is set again.
+            count = _whole_pages((stop - first) / len(pages)) if pages else 2 * count
+        first = stop
+
+
+def _whole_pages(bars_a_page: float) -> int:
+    return ceil((ceil(0.7 * BARS_ON_PAPER / bars_a_page) + 0.25) * bars_a_page)
 
 
 def _even_breaks(pages: list[str]) -> set[int]:
@@ -115,10 +121,11 @@ def _even_breaks(pages: list[str]) -> set[int]:
     return {bars[at] for at in nearest if at}
 
 
-def _start_of_page(toolkit: Any, page: int, writer: Writer, run: range) -> int:
-    """The index of the first bar on the last page. Those within a long rest are on none."""
-    found = ((index, toolkit.getPageWithElement(f"bar{writer.bars[index].number}")) for index in reversed(run))
-    return min(index for index, own in takewhile(lambda pair: pair[1] in (0, page), found) if own)
+def _after(page: str, toolkit: Any, writer: Writer) -> int:
+    """The index of the bar that begins the next page. Those within a long rest are on none."""
+    last = int(re.findall(r'id="bar(\d+)"', page)[-1]) - writer.bars[0].number
+    later = range(last + 1, len(writer.bars))
+    return next(index for index in later if toolkit.getPageWithElement(f"bar{writer.bars[index].number}"))
 
 
 def _loaded(music: str, sheet: Sheet, on_paper: bool, staves: int) -> Any:

@@ -68,13 +68,13 @@ def _once_a_bar(faults: Iterable[Fault]) -> list[Fault]:
         place = (fault.kind, fault.bar, fault.voices) if fault.kind in _LASTING else fault
         if place not in kept or fault.severity < kept[place].severity:
             kept[place] = fault
-    return sorted(kept.values(), key=lambda fault: fault.onset)
+    return sorted(kept.values(), key=lambda fault: float(fault.onset))
 
 
 def faults_in(texture: Texture, rules: Rules) -> list[Fault]:
     """The same notes get a kind of mark only once."""
     faults: dict[tuple, Fault] = {}
-    for fault in sorted(_faults(texture, rules), key=lambda fault: (fault.onset, fault.severity, fault.voices)):
+    for fault in sorted(_faults(texture, rules), key=lambda fault: (float(fault.onset), fault.severity, fault.voices)):
         faults.setdefault((fault.kind, fault.notes), fault)
     return list(faults.values())
 

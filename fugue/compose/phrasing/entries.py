@@ -1,5 +1,6 @@
 """Choosing the next entry: which statement of the piece it is made from, in which key and voice, and when."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -93,8 +94,8 @@ class Entries:
         playable = (lowest + semitones > 0) & (highest + semitones < 128) & (beyond <= 2)
         ends = np.array([(each.keys[0], each.key, each.keys[-1]) for each in self.sources])
         near = (signatures_apart(transposed(ends[..., None], RISES), piece.home) <= 1).all(axis=1)
-        outlines = [each.outline for each in piece.statements]
-        usual = np.array([outlines.count(each.outline) + UNLIKELY for each in self.sources])
+        outlines = Counter(each.outline for each in piece.statements)
+        usual = np.array([outlines[each.outline] + UNLIKELY for each in self.sources])
         fullness = np.array([(piece.grid.pitch[each.start : each.arrival] > 0).mean() for each in self.sources])
         merits = (usual * fullness**2 * np.where(self.literal, 1, SELDOM))[:, None] * np.where(near, 1, UNLIKELY)
         return semitones, np.exp(-(((semitones - distances) / COMFORT) ** 2) / 2 - beyond) * playable * merits[

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -19,6 +20,8 @@ from fugue.grid import Grid, note_spans
 from fugue.score import Note, Score
 from fugue.theory.intervals import OCTAVE, scale_steps
 from fugue.theory.keys import key_number, numbered_key, transposed
+
+MOST_SOURCES = 48  # Of one subject, which keeps the cost of choosing an entry flat in a long piece.
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +134,12 @@ class Material:
 
     @cached_property
     def variants(self) -> list[Statement]:
-        """The statements, and the same in the other mode."""
-        return self.statements + [other for each in self.statements if (other := each.in_other_mode())]
+        """The latest statements of each subject, and the same in the other mode."""
+        left, latest = Counter(each.subject for each in self.statements), []
+        for each in self.statements:
+            left[each.subject] -= 1
+            latest += [each] * (left[each.subject] < MOST_SOURCES)
+        return latest + [other for each in latest if (other := each.in_other_mode())]
 
     @cached_property
     def motion(self) -> float:

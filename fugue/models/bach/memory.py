@@ -14,6 +14,7 @@ STRENGTH, VOICE, INDEX, DELAY, SIGN = range(5)  # The columns of a match; an unu
 LOST = 3  # What a match foresees once the voice has left it.
 SPAN = 14  # Notes compared.
 BRIEF = 7  # The most that a match of one note can earn, with its place in the bar.
+UTMOST = 3 * SPAN + 9  # The same for any match, other than with a voice's opening.
 REACH = 1200  # Notes of each voice searched, which keeps the cost of a note flat in a long piece.
 
 
@@ -39,16 +40,17 @@ def _recall(draft: Draft, p: int, v: int) -> None:
         a, b, c = _figure(mine, last, sign), _figure(mine, last - 1, sign), _figure(mine, last - 2, sign)
         for u in range(draft.cells.shape[2]):
             theirs, count = draft.notes[p, u], draft.lines[p, u].count
-            for j in range(max(count - REACH, 0), count - (u == v)):
+            for j in range(count - (u == v) - 1, max(count - REACH, 0) - 1, -1):  # The near make the far hopeless.
                 alike = theirs[j].figure == a
                 if not alike and (j < 2 or (theirs[j - 1].figure != b) | (theirs[j - 2].figure != c)):
                     continue
                 delay, then = mine[last].start - theirs[j].start, cues[theirs[j].start]
                 if delay < 0:
-                    break
+                    continue
                 nearness = 4 * (delay == company) + 2 * (delay <= 2 * now.bar) + (delay <= 8 * now.bar) - 4 * (sign < 0)
                 brief = j > 1 and theirs[j - 1].figure != b and theirs[j - 2].figure != c and a != ENTRY
-                hopeless = brief and BRIEF + nearness < line.matches[MATCHES - 1, STRENGTH]
+                most = (BRIEF if brief else UTMOST + 3 * (j < SPAN)) + nearness
+                hopeless = (most, -delay) <= (line.matches[MATCHES - 1, STRENGTH], -line.matches[MATCHES - 1, DELAY])
                 if hopeless and sign < 0:
                     continue
                 on_beat = then.position % then.beat == now.position % now.beat
