@@ -9,11 +9,16 @@ from hypothesis import settings
 
 SHARED = Path(__file__).parents[2] / "shared"
 
-for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):  # `make test` has a process for each core already.
+for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):  # `make test` has several processes already.
     os.environ.setdefault(threads, "1")
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no process is left alone with it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_wandering.py")
 
 
 def require(present, reason):

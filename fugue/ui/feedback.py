@@ -97,4 +97,5 @@ def _time_left(elapsed: float, share: float) -> str:
     if elapsed < 2 or share < 0.02:
         return "…"
     seconds = elapsed * (1 - share) / share
-    return f"… about {round(seconds / 60)} min left" if seconds > 100 else f"… about {max(1, round(seconds))} s left"
+    left = f"{round(seconds / 60)} min" if seconds > 100 else f"{max(1, round(seconds))} s"
+    return "… " + f"about {left} left".replace(" ", "\N{NO-BREAK SPACE}")

@@ -66,6 +66,8 @@ def test_a_line_that_is_moved_at_once_lies_where_plotly_then_draws_it(open_tab):
 def test_the_bach_model_gives_a_quick_take_then_a_polished_one_and_the_last_slider_position_wins(open_tab):
     tab = open_tab("?bars=6")
     assert badge(tab) == "Polished"
+    answers = "performance.getEntriesByType('resource').map(each => [each.name.split('/').pop(), each.responseStatus])"
+    assert ["arrived", 204] in tab.page.evaluate(answers)  # Or else the first polish would wait in vain.
     tab.page.evaluate("""() => {
         window.badges = new Set();
         const badge = document.querySelector('.fs-badge');

@@ -56,6 +56,7 @@ def _heading() -> None:
             value=None if project.is_edited else project.choices.version,
             apply=lambda version: _ask(version, version=version),
             required=True,
+            wrap=True,
             label_visibility="collapsed",
         )
     with st.container():

@@ -80,9 +80,8 @@ def _player(bench: Bench, score: Score, can_edit: bool, **shown: Any) -> None:
 def _toolbar(bench: Bench, tools: Tools, can_edit: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         choose = partial(setattr, bench, "tool")
-        widgets.control(
-            st.segmented_control, "Rework", list(tools), value=bench.tool, apply=choose, label_visibility="collapsed"
-        )
+        looks = {"label_visibility": "collapsed", "wrap": True}
+        widgets.control(st.segmented_control, "Rework", list(tools), value=bench.tool, apply=choose, **looks)
         standing.undo_buttons()
         text = "Mark what a teacher would: parallels, dissonances, doublings, spacing, leaps and cadences."
         mark = partial(setattr, bench, "marking")
