@@ -29,7 +29,7 @@ def add_commands(commands: _SubParsersAction) -> None:
     harmonise.add_argument("tune", metavar="MELODY", help='a file, a built-in name, or notes such as "G4 A4 B4:2"')
     _pieces.add_corrections(harmonise)
     harmonise.add_argument("--voice", choices=VOICES, default="soprano", help="the voice that has the melody")
-    harmonise.add_argument("--best", action="store_true", help="the best guess at Bach's own setting; slower")
+    harmonise.add_argument("--best", action="store_true", help="the best guess at Bach's own setting")
     _add_hymn_options(harmonise)
     add_options(harmonise, "bach, prop-recurrent, prop-prewired, prop-both (these three write a bass only)")
     networks = harmonise.add_argument_group("Bach-Prop")

@@ -10,11 +10,12 @@ import numpy as np
 from fugue.analysis.breaths import phrase_ends
 from fugue.analysis.faults import find_faults
 from fugue.compose.canvas import Canvas, Progress
-from fugue.compose.choir import frame, mending
-from fugue.compose.choir.chorale import Chorale, outline_detours
+from fugue.compose.choir import chorale, frame, mending
+from fugue.compose.choir.chorale import Chorale
 from fugue.compose.choir.demands import Demand, from_figures, from_symbols, place_in
 from fugue.compose.choir.descant import descant_canvas
-from fugue.compose.choir.options import BASS, STYLES, Pin, RefusedPinError, Style
+from fugue.compose.choir.guessing import with_likeliest_bass
+from fugue.compose.choir.options import BASS, SOPRANO, STYLES, Pin, RefusedPinError, Style
 from fugue.compose.choir.pins import read_pins
 from fugue.compose.choir.plain import PlainHymn
 from fugue.compose.choir.singing import as_sung, spelled
@@ -127,14 +128,21 @@ def _plain(task: Task, settings: Settings, best: bool) -> Grid:
 
 
 def _chorale(task: Task, settings: Settings, best: bool, kept: Kept | None, progress: Progress | None) -> Grid:
-    canvas, settings = task.canvas, replace(settings, polish=2) if best else settings
+    canvas, settings = task.canvas, replace(settings, polish=1) if best else settings
     if settings.mode != "steered":
         return Chorale(canvas, settings).write(progress)
-    canvas.discourage(..., outline_detours(canvas, task.voice, settings, best))
+    doubts, is_sung = chorale.doubts_of(canvas, task.voice, settings, best), any(n.words for n in task.given.notes)
+    chorale.keep_to_outline(canvas, doubts, best)
+    if best or (is_sung and settings.length_bias >= 0):
+        chorale.leave_out_ornaments(canvas)
+    if is_sung and not task.given.key.mode:
+        chorale.keep_near_home(canvas)
     writer, steps = Chorale(canvas, settings), np.arange(len(canvas.grid))
     if kept:
         around = (canvas.at(kept.start) <= steps) & (steps < canvas.at(kept.end))
         grid = writer.rewrite(task.grid_of(kept.setting), around)
+    elif best and task.voice == SOPRANO and not task.demands:
+        grid = writer.search.fill(with_likeliest_bass(canvas, doubts[:, BASS]), progress)
     else:
         grid = writer.write(progress)
     if task.lag and not kept:

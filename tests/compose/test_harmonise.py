@@ -55,6 +55,12 @@ def test_the_best_guess_cadences():
     assert [note.pitch % 12 for note in setting.voices[3][-2:]] == [7, 0]
 
 
+def test_the_best_guess_has_semiquavers_only_where_the_tune_has():
+    setting = harmonise(formats.load("chorale-a-major"), best=True)
+    struck = {note.start for note in setting.voices[0]}
+    assert all(note.start in struck or note.start % 0.5 == 0 for note in new_notes(setting))
+
+
 def test_a_model_of_one_piece_says_that_it_cannot():
     with pytest.raises(FugueError, match="ridge cannot"):
         harmonise(formats.load("chorale-g-major"), Settings("ridge"))

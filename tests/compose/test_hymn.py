@@ -161,3 +161,13 @@ def test_a_long_note_is_left_in_peace(shared, style):
     held = max(setting.voices[0][:-1], key=lambda note: note.length)
     assert len({frozenset(classes(setting, held.start + Fraction(half, 2))) for half in range(10)}) <= 2
     assert classes(setting, setting.voices[0][-1].start)[0] == 7
+
+
+@pytest.mark.parametrize("line", ["E4 F#4 G4 A4 | G4 F#4 G4:2^", "C5 G4 E4 C5 | B4 A4 G4:2^"])
+def test_a_plain_line_that_turns_to_the_dominant_closes_there(line):
+    tune = parse_melody(f"C major 4/4 C4 E4 G4 E4 | {line} | C4 E4 G4 A4 | G4 F4 E4 F4 | E4 D4 C4:2^")
+    for seed in range(3):
+        bass = harmonise(tune, Settings(seed=seed), style="plain").voices[3]
+        assert {n.start: n.pitch % 12 for n in bass}[10] == 7
+        assert {n.start: n.pitch % 12 for n in bass}[9] in (2, 6, 9)
+        assert [note.pitch % 12 for note in bass[-2:]] == [7, 0]

@@ -19,6 +19,7 @@ from fugue.theory.keys import key_number
 
 NOTES_A_BEAT = 1.0  # In each written voice.
 LONGEST_PHRASE = 20  # Beats. A longer one hides an end that was not found.
+SUNG_BASS = 40  # E2, the lowest that a church choir is given.
 INVERSION = 2.5  # The cost of another bass under a chord symbol that names none.
 
 
@@ -160,6 +161,7 @@ def _ranges(line: tuple[Note, ...], voice: int) -> tuple[tuple[int, int], ...]:
     middle = int(np.median([note.pitch for note in line]))
     low, high = RANGES[voice]
     down, up = min(max(low + 2 - middle, 0), 14), min(max(middle - high + 4, 0), 12)
-    below = [(bottom - down * (BASS - part + 1) // 3, top) for part, (bottom, top) in enumerate(RANGES)]
-    above = [(bottom, top + up * (part + 1) // 3) for part, (bottom, top) in enumerate(RANGES)]
+    ranges = (*RANGES[:BASS], (SUNG_BASS, RANGES[BASS][1])) if any(note.words for note in line) else RANGES
+    below = [(bottom - down * (BASS - part + 1) // 3, top) for part, (bottom, top) in enumerate(ranges)]
+    above = [(bottom, top + up * (part + 1) // 3) for part, (bottom, top) in enumerate(ranges)]
     return tuple(above[: voice + 1] + below[voice + 1 :])

@@ -9,15 +9,15 @@ from fugue.theory.chords import class_set
 from fugue.theory.keys import numbered_key
 from fugue.theory.numerals import Chord, degree_place, tonic_place
 
-_DOMINANTS = """V 0.2, V6 0.9, V7 0.5, V6/5 1.1, V4/3 1.2, V2 1.2, viio6 1.5,
-    V6/4 2, V/V 2.2, V6/V 2.2, V7/V 2.1, V6/5/V 2.1, V4/3/V 2.8, viio6/V 2.6, """
-_MAJOR = """I 0, I6 0.6, I6/4 0.5, ii 1.2, ii6 0.9, ii6/5 1.1, ii7 1.7, iii 1.9, IV 0.3, IV6 1.3, vi 0.9, vi6 2.6,
+_DOMINANTS = """V 0.2, V6 0.9, V7 0.5, V6/5 1.1, V4/3 0.9, V2 1.1, viio6 1.2,
+    V6/4 2, V/V 1.7, V6/V 1.8, V7/V 1.6, V6/5/V 1.6, V4/3/V 2.2, viio6/V 2.1, """
+_MAJOR = """I 0.1, I6 0.6, I6/4 0.3, ii 0.7, ii6 0.7, ii6/5 0.9, ii7 1.3, iii 1.6, IV 0.4, IV6 1.1, vi 0.5, vi6 2.6,
     V/vi 2.7, V6/vi 3, V6/5/vi 3, V4/3/vi 3.2, V/ii 3.2, V6/ii 3.2, V7/IV 2.8, V6/5/IV 2.8, V2/IV 2.8"""
 _MINOR = """i 0, i6 0.6, i6/4 0.6, iio6 1.1, iiø6/5 1, III 0.7, III6 1.5, iv 0.3, iv6 1, IV 2.2, IV6 2.2, v 1.5, v6 1.8,
     VI 0.8, VI6 2, VII 0.9, VII6 1.6, viio7 2.4, V7/III 1.8, V6/5/III 2, V6/5/iv 3"""
 STRANGE = 5.0  # Any other triad or dominant seventh, for a tune that needs it.
 ROOT_MOTIONS = np.array([0, 0.3, 0.2, 1.0, 1.2, -0.1, 2.5, 0.3, 0.3, 0.3, 1.7, 1.7])  # By rising semitones.
-UNRESOLVED, SIX_FOUR, CADENCE = 3.0, 30.0, 1.2
+UNRESOLVED, SIX_FOUR = 3.0, 30.0
 
 CHORD = np.dtype(
     [
@@ -81,8 +81,11 @@ def opening_costs(chords: np.ndarray) -> np.ndarray:
     return 2 * ~chords["is_tonic"] + 1.5 * (chords["root"] != chords["bass"]) + SIX_FOUR * chords["is_six_four"]
 
 
-def progressions(before: np.ndarray, after: np.ndarray, accent: int, closes: bool) -> np.ndarray:
-    """(before, after). `accent` is positive where the second chord is on a stronger beat, and negative on a weaker."""
+def progressions(before: np.ndarray, after: np.ndarray, accent: int, finality: float) -> np.ndarray:
+    """(before, after). `accent` is positive where the second chord is on a stronger beat, and negative on a weaker.
+
+    `finality` is 0 within a line, and at its end how much a good cadence matters.
+    """
     a, b = before[:, None], after[None]
     motion, is_named = (b["root"] - a["root"]) % 12, (a["root"] >= 0) & (b["root"] >= 0)
     same = is_named & (motion == 0)
@@ -97,7 +100,7 @@ def progressions(before: np.ndarray, after: np.ndarray, accent: int, closes: boo
     costs += SIX_FOUR * (a["is_six_four"] & ((b["bass"] != a["bass"]) | ~(b["is_six_four"] | (b["root"] == a["bass"]))))
     costs += SIX_FOUR * (a["is_six_four"] & (accent > 0)) + 2.0 * (b["is_six_four"] & (a["root"] == b["bass"]))
     costs -= (ROOT_MOTIONS[7] + 0.3) * (a["is_six_four"] & (b["root"] == a["bass"]))
-    if closes:  # A dominant makes the best cadence, and is then welcome from any key.
+    if finality:  # A dominant makes the best cadence, and is then welcome from any key.
         costs -= 0.6 * a["cost"] * resolves * (a["cost"] < STRANGE)
-        costs += CADENCE * (2 - resolves * (1 + (a["root"] == a["bass"])) - ~resolves * ~same * (b["goal"] >= 0) * 1.5)
+        costs += finality * (2 - resolves * (1 + (a["root"] == a["bass"])) - ~resolves * ~same * (b["goal"] >= 0) * 1.5)
     return costs - costs.min()

@@ -5,13 +5,14 @@ Off the beat the choir may also keep its chord, while the tune passes over it.
 
 from bisect import bisect_left
 from dataclasses import replace
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
 
 from fugue.compose.canvas import MUST_HOLD, MUST_STRIKE, Canvas
 from fugue.compose.choir.grammar import CHORD, chords_in, opening_costs, progressions, sonority
-from fugue.compose.choir.options import BASS, MOST_NOTES
+from fugue.compose.choir.options import BASS, MOST_NOTES, SOPRANO
 from fugue.compose.choir.voicing import FAULT, VOICING, best_origins, doubling_costs, spacings
 from fugue.compose.search.particles import local_keys
 from fugue.errors import FugueError
@@ -22,6 +23,8 @@ from fugue.theory.metre import HALF_BAR, PULSE
 
 WHIM = 0.35  # By how much a seed sways the cost of a chord.
 OFF_BEAT = 1.6  # The cost of a new chord there.
+CADENCE, LAST_CADENCE = 1.2, 6.0  # How much they matter.
+OPEN_FIFTH = 1.2  # Of a line that steps onto the fifth of its last chord, where it could close on a root.
 WIDTH = 400  # Voicings kept at each note.
 
 
@@ -31,7 +34,7 @@ class PlainHymn:
     def __init__(self, canvas: Canvas, seed: int | None, power: float = 1.0) -> None:
         self.canvas, self.seed, self.whim, grid = canvas, seed, WHIM / power, canvas.grid
         self.required = np.zeros(len(grid), int) if canvas.required is None else canvas.required
-        self.keys = np.where((keys := local_keys(canvas)) < 0, key_number(canvas.score.key), keys)
+        self.keys = np.where((keys := local_keys(canvas)) < 0, _keys_of_lines(canvas), keys)
         sings = canvas.free.max(axis=1)
         strikes = grid.onset.any(axis=1) | (self.required != 0) | (canvas.attack == MUST_STRIKE).any(axis=1)
         strikes = (strikes & (canvas.attack != MUST_HOLD).any(axis=1)) | np.diff(sings, prepend=False)
@@ -78,7 +81,8 @@ class PlainHymn:
         before["kind"] = kinds
         accent = int(stress[start] - stress[last]) * (stress[start] >= HALF_BAR or stress[start] < stress[last])
         closes = canvas.repose[start] and not breathes
-        moves = progressions(before["chord"][firsts], chords, accent, closes) * (0.3 if breathes else 1)
+        finality = closes * (LAST_CADENCE if index == len(self.slots) - 1 else CADENCE)
+        moves = progressions(before["chord"][firsts], chords, accent, finality) * (0.3 if breathes else 1)
         totals, origins = best_origins(before, now, moves, canvas.free[start], 0.4 if breathes else 1.0)
         is_off_beat = stress[start] < PULSE and not breathes and not self.required[start] and not closes
         now["cost"] += totals + OFF_BEAT * is_off_beat
@@ -130,13 +134,40 @@ class PlainHymn:
         chords = np.concatenate([sonority(key, tones, needs, int(bass)) for bass in basses], dtype=CHORD)
         return chords, rows[:, BASS, None] % 12 == basses
 
+    def _steps_to(self, start: int) -> bool:
+        """Whether the tune comes by step to its note, or to an anticipation of it."""
+        tune = self.canvas.grid.pitch[max(start - int(self.canvas.grid.bar[start]), 0) : start + 1, SOPRANO]
+        return bool((abs(tune[tune != tune[-1]][-1:] - tune[-1]) <= 2).any())
+
     def _chord_costs(self, chords: np.ndarray, start: int, stop: int) -> np.ndarray:
         """A seed sways like notes of the tune alike, so that a line which returns has its harmony again."""
         grid = self.canvas.grid
         is_weak, is_long = grid.stress[start] < PULSE, stop - start > grid.bar[start] // 2
         costs = chords["cost"] * (1 + 0.5 * is_long) + FAULT * (chords["is_six_four"] & (is_weak or stop == len(grid)))
+        tune = grid.pitch[start, SOPRANO]
+        if tune and self.canvas.repose[start] and self._steps_to(start):
+            costs = costs + OPEN_FIFTH * (chords["is_tonic"] & ((tune - chords["root"]) % 12 == 7))
         if self.seed is None:
             return costs
         around = grid.pitch[[max(start - 1, 0), start, min(stop, len(grid) - 1)]]
         whims = np.random.default_rng([self.seed, crc32(around.tobytes())]).gumbel(0, self.whim, (12, 12))
         return costs - whims[chords["root"], chords["bass"]]
+
+
+def _keys_of_lines(canvas: Canvas) -> np.ndarray:
+    """For each step: the home key, or the dominant where a line of a major tune has turned to it."""
+    home, tune = canvas.score.key, canvas.grid.pitch[:, SOPRANO]
+    keys, degrees = np.full(len(tune), key_number(home)), np.where(tune == REST, -1, (tune - home.tonic) % 12)
+    ends = np.flatnonzero(canvas.repose[:-1] & ~canvas.repose[1:]) + 1
+    for first, stop in pairwise([0, *ends]) if not home.minor else ():
+        keys[first + _turn_to_dominant(degrees[first:stop]) : stop] = (home.tonic + 7) % 12
+    return keys
+
+
+def _turn_to_dominant(degrees: np.ndarray) -> int:
+    """The step of a sharpened fourth that is not undone, or of a close down from the seventh; else the line's end."""
+    changes = np.flatnonzero(np.diff(degrees, prepend=-2))
+    sharpened = changes[(degrees[changes] == 6) & (changes > np.flatnonzero(degrees == 5).max(initial=-1))]
+    if len(sharpened) and degrees[-1] in (7, 11, 2):
+        return int(sharpened[0])
+    return int(changes[-3]) if degrees[changes[-3:]].tolist() == [11, 9, 7] else len(degrees)

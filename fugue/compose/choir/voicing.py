@@ -11,10 +11,10 @@ from fugue.theory import jitable  # noqa: F401
 from fugue.theory.intervals import OCTAVE, is_perfect
 
 VOICING = np.dtype([("pitches", np.int64, 4), ("chord", CHORD), ("kind", np.int64), ("cost", np.float64)], align=True)
-EASY = np.array([(64, 76), (58, 69), (52, 63), (43, 57)])  # Where each voice is at ease.
+EASY = np.array([(64, 76), (60, 69), (54, 64), (43, 57)])  # Where each voice is at ease.
 FAULT = 30.0
 # The cost of a move, by its semitones up to one more than an octave: in the soprano, the inner voices and the bass.
-_INNER = [0, 0.15, 0.15, 0.5, 0.5, 0.9, FAULT, 1.8, 3.5, 3.5, FAULT, FAULT, 5, FAULT]
+_INNER = [0.15, 0.1, 0.1, 0.5, 0.5, 0.9, FAULT, 1.8, 3.5, 3.5, FAULT, FAULT, 5, FAULT]
 MOVES = np.array(
     [
         [0.5, 0, 0, 0.4, 0.4, 0.9, FAULT, 1.5, 2.5, 3, FAULT, FAULT, 4, FAULT],
@@ -34,7 +34,7 @@ def spacings(ranges: tuple[tuple[int, int], ...]) -> tuple[np.ndarray, np.ndarra
     rows, gaps = rows[flaws == flaws.min()], gaps[flaws == flaws.min()]
     strain = np.abs(rows - rows.clip(*EASY.T)).sum(axis=1)
     is_muddy = (rows[:, 2] < 50) & (gaps[:, 2] < 7)
-    return rows, 0.2 * strain + (gaps == 0) @ (0.5, 0.6, 0.3) + 0.8 * is_muddy + 0.3 * (gaps[:, 2] - 17).clip(0, 9)
+    return rows, 0.2 * strain + (gaps == 0) @ (0.9, 0.7, 0.3) + 0.8 * is_muddy + 0.3 * (gaps[:, 2] - 17).clip(0, 9)
 
 
 def doubling_costs(pitches: np.ndarray, chords: np.ndarray) -> np.ndarray:
