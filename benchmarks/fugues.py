@@ -17,7 +17,7 @@ from fugue.analysis.subjects import find_subjects
 from fugue.compose.fugue.combinations import find_combinations
 from fugue.compose.fugue.plan import COUNTERSUBJECT, THEME
 from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue
-from fugue.compose.fugue.writing import complete_fugue, write
+from fugue.compose.fugue.writing import complete_fugue, take, write
 from fugue.compose.phrasing import material
 from fugue.compose.settings import Settings
 from fugue.lab.corpus import HELD_OUT_FUGUES
@@ -70,17 +70,17 @@ def combination():
 
 def contrapunctus():
     piece, first = formats.load("contrapunctus-14"), 16 * (FIRST_BAR - 1)
-    plans = [plan_completion(piece, seed) for seed in range(SEEDS)]
-    scores = [write(plan, piece, Settings(seed=seed)) for seed, plan in enumerate(plans)]
+    written = (take(plan_completion(piece, seed), piece, Settings(seed=seed)) for seed in range(SEEDS))
+    plans, scores, _ = zip(*written, strict=True)
     grids = list(map(judged, scores))
-    takes = [judge.report([grid], grids[0].cut(0, first), first) for grid in grids]
+    reports = [judge.report([grid], grids[0].cut(0, first), first) for grid in grids]
     entries = [judge.entries(grid.cut(first)) for grid in grids]
     passed = {
         "every note of Bach's": [tuple(n for n in score.notes if not n.new) == tuple(piece.notes) for score in scores],
         "all four subjects together": map(judge.combines_all_four, entries),
         "the theme in every voice": [len({e["voice"] for e in es if e["subject"] == "theme"}) == 4 for es in entries],
-        "no parallels": [take["parallels_per_100_bars"] == 0 for take in takes],
-        "at most 1% of chords beyond two hands": [take["beyond_two_hands"] <= 0.01 for take in takes],
+        "no parallels": [each["parallels_per_100_bars"] == 0 for each in reports],
+        "at most 1% of chords beyond two hands": [each["beyond_two_hands"] <= 0.01 for each in reports],
         "a close on D": [judge.closes_on(grid.cut(first), 2) for grid in grids],
     }
     for name, results in passed.items():
@@ -89,7 +89,7 @@ def contrapunctus():
     show("Different plans in eight seeds", len({plan.entries for plan in plans[:8]}), "at least 7")
     show("Different endings", len({tuple(n.pitch for v in score.voices for n in v[-2:]) for score in scores}), "")
     show("Bars", f"{min(plan.bars for plan in plans)} to {max(plan.bars for plan in plans)}", "")
-    show("Worst share of chords beyond two hands", max(take["beyond_two_hands"] for take in takes), "")
+    show("Worst share of chords beyond two hands", max(each["beyond_two_hands"] for each in reports), "")
 
 
 def others(names=HELD_OUT_FUGUES, seeds=(0,)):

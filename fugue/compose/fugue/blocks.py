@@ -52,13 +52,13 @@ class Builder:
     def exposition(self, subject: str, order: Sequence[int], first: PlannedEntry | None = None) -> Block:
         """Subject and answer by turns, each voice going on to the countersubject. A codetta leads home again.
 
-        Unless the first entry is given, it has the voice that enters last for company.
+        Unless the first entry is given, it has company in the lowest voice that does not enter next.
         """
         plan, stays = self.plan, not modulation(self.plan.theme(subject), self.plan.key)
-        entries = [first] if first else []
+        entries, company = [first] if first else [], [max(order[2:] or order[1:])]
         for turn, voice in list(enumerate(order))[len(entries) :]:
             has_codetta = turn == 2 and (stays or self.customs.has_episode("link in exposition"))
-            link, partners = self.customs.length(SHORT_LINK) * has_codetta, order[:turn][::-1] or order[-1:]
+            link, partners = self.customs.length(SHORT_LINK) * has_codetta, order[:turn][::-1] or company
             if not (following := self._next(subject, entries, voice, *self._turn(turn), link, partners)):
                 raise FugueError(
                     f"the subject is too wide for voice {voice + 1}" + " on the pedals" * plan.ending.organ_pedals
@@ -172,7 +172,7 @@ class Builder:
         found = later[0] if later and later[0][0].cost + UNUSUAL < first[0].cost else first
         pairs = [
             (each.cost + counter.cost, [each.entry, counter.entry])
-            for each in found
+            for each in (found if last else found[:1])  # The first entry lies where it sounds best.
             for counter in placings(plan, each.entry, [*entries, each.entry], partners)[:1]
         ]
         return min(pairs)[1] if pairs else [each.entry for each in found[:1]]

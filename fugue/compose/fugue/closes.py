@@ -9,6 +9,7 @@ import numpy as np
 
 from fugue.analysis.cadences import Cadence
 from fugue.compose.fugue.lines import Room
+from fugue.compose.fugue.tuning import OUTER
 from fugue.compose.phrasing.material import Statement
 from fugue.theory.intervals import OCTAVE
 
@@ -54,5 +55,6 @@ def _placings(
     kept = [index for index, span in enumerate(zip(starts, ends, strict=True)) if room.is_free(voice, *span)]
     if kept and kept == list(range(kept[0], kept[-1] + 1)):
         line = room.line(voice, [starts[index] for index in kept], ends[kept[-1]], pitches[kept])
-        placed = (replace(line, pitches=line.pitches + shift) for shift in room.octaves(voice, pitches))
+        height = 1 - OUTER if voice == room.plan.voices - 1 else OUTER
+        placed = (replace(line, pitches=line.pitches + shift) for shift in room.octaves(voice, pitches, height))
         yield from (each for each in placed if room.fits(each, others))

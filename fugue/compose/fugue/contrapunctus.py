@@ -37,31 +37,31 @@ def main_theme(plan: Plan) -> Subject:
 
 def missing_blocks(layout: Layout, analysis: Analysis, extras: Iterator[Block], bars: int | None) -> list[Block]:
     """Close the third section in the dominant, where Bach's last notes point; expose the main theme, and take it to a
-    major key; before or after that, combine subjects inverted; and then all four upright, with the theme first in the
-    bass and at last on top.
+    major key; before or after that, combine subjects inverted; and then all four upright, with the theme on top,
+    and in every other plan first in the bass.
 
     With few bars, only the exposition and the last combination are sure to stay.
     """
     builder, plan = layout.builder, layout.plan
     *own, _ = names = [theme.name for theme in plan.themes if theme.name != COUNTERSUBJECT]
     relative, dominant, subdominant, submediant, _ = related_keys(plan.key)
-    builder.stated.update((entry.subject, entry.voice) for entry in analysis.entries[-len(own) :])  # Just heard.
     last = builder.combination([names], plan.key, lead=(THEME, [0]))
     if last is None:
         raise FugueError("these subjects do not combine with the main theme; check how they are marked")
-    diatonic = own[:2]  # In a major key or upside down, B-A-C-H no longer spells the name.
+    builder.stated.update((entry.subject, entry.voice) for entry in analysis.entries[-len(own) :])  # Just heard.
+    slow, running = own[:2]  # In a major key or upside down, B-A-C-H no longer spells the name.
     mirrored, below = (subdominant, plan.key)[:: builder.rng.choice([-1, 1])]
     wished = {
         "closing": _named(builder.combination([own], dominant), "Close of the third section"),
         "exposition": builder.exposition(THEME, ORDER_OF_ENTRIES)._replace(section="The main theme"),
-        "major": _in_major(builder, diatonic, (relative, submediant)[builder.rng.integers(2)]),
-        "inverted": _inverted(builder, diatonic, mirrored),
+        "major": _in_major(builder, running, (relative, submediant)[builder.rng.integers(2)]),
+        "inverted": _inverted(builder, [slow, running], mirrored),
         "below": builder.combination([names], below, lead=(THEME, [plan.voices - 1])),
         "last": last,
     }
     if builder.rng.integers(2):
         wished = {name: wished[name] for name in ("closing", "exposition", "inverted", "major", "below", "last")}
-    for spared in ("", "below", "closing", "major", "inverted"):
+    for spared in ("", "below", "closing", "major", "inverted")[builder.rng.integers(2) :]:
         wished.pop(spared, None)
         first = "below" if wished.get("below") else "last"
         blocks = [*filter(None, (wished | {first: _named(wished[first], "All four subjects")}).values())]
@@ -71,9 +71,9 @@ def missing_blocks(layout: Layout, analysis: Analysis, extras: Iterator[Block], 
     return layout.filled(blocks[:end], extras, blocks[end:], bars or 0)
 
 
-def _in_major(builder: Builder, own: list[str], key: Key) -> Block | None:
-    """The main theme with one of these subjects, or alone."""
-    block = builder.combination([[THEME, name] for name in own], key, clean=True) or builder.entry(THEME, key)
+def _in_major(builder: Builder, subject: str, key: Key) -> Block | None:
+    """The main theme with this subject, or alone."""
+    block = builder.combination([[THEME, subject]], key) or builder.entry(THEME, key)
     return _named(block, "In a major key")
 
 

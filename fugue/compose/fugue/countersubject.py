@@ -106,12 +106,15 @@ def written_for(plan: Plan, theme: Subject, motion: float, seed: int, drafts: in
 
 
 def _duet(plan: Plan, upper: list[Note], lower: list[Note], end: Fraction, motion: float) -> Canvas:
-    """On a pulse the upper voice avoids the fifth, which inverts into a fourth."""
+    """On a pulse the upper voice avoids the fifth, which inverts into a fourth; and on a strong beat the dominant
+    against the key's third, which in the bass turns the tonic chord upside down."""
     score = Score((tuple(upper), tuple(lower)), plan.key, (plan.metre,))
     canvas = Canvas.of(score, upper[-1].end, end + plan.pulse, [0], plan.step)
     grid, pulse, key = canvas.grid, plan.steps(plan.pulse), key_number(plan.key)
     pulses = np.arange(0, len(grid), pulse)
     canvas.discourage((pulses, 0, (grid.pitch[pulses, 1] + 7) % OCTAVE), AVOIDED)
+    thirds = np.flatnonzero((grid.stress >= HALF_BAR) & ((grid.pitch[:, 1] - key) % OCTAVE == 4 - plan.key.minor))
+    canvas.discourage((thirds, 0, (key + 7) % OCTAVE), AVOIDED)
     canvas.discourage(..., AVOIDED * RARITY[key] / pulse)
     canvas.allowed[:, 0, SILENCE], canvas.density[:] = False, BUSY * motion / pulse / pace_of(grid)
     structure = Structure(keys=np.full(len(grid), key))

@@ -116,14 +116,15 @@ class Layout:
         return self.customs.is_broad and shift % plan.metre.bar != 0
 
     def _links(self, blocks: Sequence[Block]) -> list[Link]:
-        """Each block keeps the link that was first drawn for it. A new section has a full cadence before it."""
+        """Each block keeps the link that was first drawn for it. A full cadence comes before and after an exposition,
+        and before the last section, which then presses on with short links."""
         for index, block in enumerate(blocks):
             if block not in self.links:
-                opens = bool(block.section) and (index > 0 or block.exposition)
+                is_last = not any(each.section not in ("", CODA) for each in blocks[index + 1 :])
+                opens = block.exposition or bool(block.section and index and (is_last or blocks[index - 1].exposition))
                 cadence: Kind | None = block.coda or ("perfect" if opens else self.customs.cadence() if index else None)
                 least = 2 + bool(cadence)
-                is_finale = not any(each.section not in ("", CODA) for each in blocks[index:])  # It presses on.
-                wanted = self.customs.episode() if index and not is_finale else 0
+                wanted = self.customs.episode() if index and (block.section or not is_last) and not block.coda else 0
                 wanted = max(wanted, self.approach + bool(cadence) + self.approach * bool(block.coda))  # For a climax.
                 self.links[block] = Link(least, max(wanted, least), cadence)
         last = Link(2 * (blocks[-1].coda == "perfect"), 0) if blocks[-1].coda else self._coda()

@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter1d
 from fugue.analysis.phrases import ABSENCE_PULSES, Span, runs
 from fugue.compose.canvas import SILENCE, Canvas
 from fugue.compose.fugue.customs import Customs
-from fugue.compose.fugue.plan import Plan
+from fugue.compose.fugue.plan import CODA, Plan
 from fugue.compose.fugue.tuning import LONGEST_ABSENCE
 from fugue.compose.phrasing.plan import Plan as Outline
 from fugue.theory.metre import DOWNBEAT, HALF_BAR
@@ -52,6 +52,12 @@ def absences(plan: Plan, outline: Outline, canvas: Canvas, customs: Customs) -> 
             absent = _resting(plan, outline, customs, Phrase(start, stop, is_entry), able, rested, room)
         for voice in np.flatnonzero(absent).tolist():
             silent[start + pulse * (rested[voice] == 0) : stop, voice] = True
+        late = [each for each in outline.entries[::-1] if start + ABSENCE_PULSES * pulse < each.start < stop]
+        for each in late[
+            : max(plan.voices - 2 - silent[(start + stop) // 2].sum(), 0)
+        ]:  # They wait, and so are noticed.
+            wait = slice(start + pulse * (rested[each.voice] == 0), each.start)
+            silent[wait, each.voice] |= canvas.free[wait, each.voice].all()
         rested = (rested + 1) * absent
     for voice, line in enumerate(silent.T):  # No voice comes back for a moment, only to leave again or to enter.
         for start, stop in runs(canvas.free[:, voice] & ~line)[1:]:
@@ -88,8 +94,9 @@ def _resting(
         if voice != bass or not (closes or is_combined and not plan.ending.organ_pedals)
     ]
     count, fewest = customs.absent("entry" if is_entry else "episode"), 3 if closes or plan.voices > 3 else 2
-    is_close = len(coming) < 1 + is_entry or any(pedal.start <= stop for pedal in outline.pedals)
-    is_close |= plan.finale is not None and plan.steps(plan.finale) <= start
+    coda = min((plan.steps(each.start) for each in plan.sections if each.name == CODA), default=np.inf)
+    is_close = sum(stop <= each.start < coda for each in outline.entries) <= is_entry
+    is_close |= any(pedal.start <= stop for pedal in outline.pedals)
     exposed = {each.voice for each in outline.entries if section and plan.steps(section.start) <= each.start < stop}
     if section and section.exposition and len(exposed) < plan.voices:  # The next voice makes way for its entry.
         voices, count, fewest = [voice for voice in voices if voice in coming[:1]], 1, 2

@@ -12,6 +12,7 @@ from scipy.ndimage import uniform_filter1d
 
 from fugue.analysis.cadences import Cadence
 from fugue.analysis.phrases import Span
+from fugue.compose.cadence import ritardando
 from fugue.compose.canvas import MUST_HOLD, Canvas, only
 from fugue.compose.continuation import keep_rests
 from fugue.compose.fugue.customs import Customs, begun_entries
@@ -19,7 +20,7 @@ from fugue.compose.fugue.plan import COUNTERSUBJECT, Plan
 from fugue.compose.fugue.plan import Cadence as PlannedCadence
 from fugue.compose.fugue.rests import absences, keep_singing
 from fugue.compose.fugue.themes import RARITY, span
-from fugue.compose.fugue.tuning import AVOIDED, CLIMAX, SLOWEST, SLOWING, STRAY
+from fugue.compose.fugue.tuning import AVOIDED, CLIMAX
 from fugue.compose.phrasing.joining import agree
 from fugue.compose.phrasing.material import Material, Statement
 from fugue.compose.phrasing.plan import Plan as Outline
@@ -47,7 +48,7 @@ def staged(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage] =
     outline = _outline(plan, canvas, customs)
     labelled = outline.onto(canvas)
     outline = replace(outline, absences=tuple(absences(plan, outline, labelled, customs)))
-    strays = STRAY * RARITY[local_keys(labelled)] / canvas.grid.pulse[:, None]
+    strays = RARITY[local_keys(labelled)] / canvas.grid.pulse[:, None]
     canvas.discourage(..., strays[:, None])
     _approach_dominants(canvas, plan, outline)
     keep_singing(canvas, outline)
@@ -75,6 +76,7 @@ def _canvas(plan: Plan, piece: Score, customs: Customs, kept: Sequence[Passage])
         canvas.free[canvas.at(entry.onset) : canvas.at(plan.span(entry).end), entry.voice] = False
     _wait_for_entries(canvas, plan)
     _set_pace(canvas, plan, customs)
+    _keep_broad(canvas, plan, customs)
     if plan.ending.organ_pedals:
         canvas.attack[np.arange(len(canvas.grid)) % plan.steps(plan.footstep) != 0, -1] = MUST_HOLD
     _fill_cadences(canvas, plan)
@@ -157,6 +159,24 @@ def _set_pace(canvas: Canvas, plan: Plan, customs: Customs) -> None:
     canvas.density[:] = (paces + with_given) / 2 / pace_of(grid)
 
 
+def _keep_broad(canvas: Canvas, plan: Plan, customs: Customs) -> None:
+    """Round a subject, the free voices leave those pulses undivided that the piece did round one of its statements."""
+    pulse, grid, steps = plan.steps(plan.pulse), canvas.grid, np.arange(len(canvas.grid))
+    between = (steps - canvas.at(plan.start)) % pulse != 0
+    _, pulses = np.unique((steps - canvas.at(plan.start)) // pulse, return_inverse=True)
+    divided = np.bincount(pulses, grid.onset.any(axis=1) & between)[pulses] > 0
+    heard = customs.piece.statements if customs.piece else []
+    full = [each for each in heard if (grid.pitch[each.start : each.arrival] > 0).sum(axis=1).mean() > plan.voices - 1]
+    calm, lively = np.zeros((2, len(grid)), bool)
+    for entry in plan.entries:
+        if sources := [each for each in full if each.subject == entry.subject]:
+            source, start = sources[customs.rng.integers(len(sources))], canvas.at(entry.onset)
+            own = divided[source.start : source.arrival][: len(grid) - start]
+            calm[start : start + len(own)] |= ~own
+            lively[start : start + len(own)] |= own
+    canvas.attack[calm & ~lively & ~divided & between] = MUST_HOLD
+
+
 def _fill_cadences(canvas: Canvas, plan: Plan) -> None:
     """In four voices a cadence arrives on a chord with its third, and the last chord has its fifth too."""
     canvas.required = np.zeros(len(canvas.grid), np.int16)
@@ -186,8 +206,4 @@ def _tempos(plan: Plan, piece: Score) -> tuple[Tempo, ...]:
     if not plan.ending.ritardando:
         return tempos
     beats = int(min(2, plan.bars - 2) * plan.metre.bar / plan.pulse)
-    shares = 1 - (1 - SLOWEST) * (np.arange(1, beats + 2) / (beats + 1)) ** SLOWING
-    return tempos + tuple(
-        Tempo(round(tempos[-1].quarters_per_minute * share, 1), plan.last_chord - (beats - beat) * plan.pulse)
-        for beat, share in enumerate(shares.tolist())
-    )
+    return tempos + ritardando(tempos[-1], plan.last_chord, plan.pulse, beats)

@@ -11,9 +11,11 @@ AVOIDED = 3.0
 STRAIN, BEYOND_RANGE = 0.4, 3
 # The lower voices would rather have an entry so many semitones above their middle, since low lines are muddy.
 LIFT = 2
-# A note is foreign to a key if it has less than this share of the time there. A pulse of it costs so much for each nat
-# by which it is rarer, since the model alone drifts from a planned key.
-FOREIGN, STRAY = 1 / 24, 1.5
+# How high in its range an upper voice has its notes of a cadence, and how low the bass: the chord is then open.
+OUTER = 2 / 3
+# A note is foreign to a key if it has less than this share of the time there. A pulse of it then costs the nats by
+# which it is rarer, since the model alone drifts from a planned key.
+FOREIGN = 1 / 24
 
 # Strettos and inversions are left out if they cost more than this share of the friction that Bach allows himself.
 # Entries that sound together gain so many times that allowance, or they would keep apart to avoid all friction.
@@ -42,5 +44,3 @@ APPROACH = 16
 LONGEST_FUGUE, LONGEST_ABSENCE, LONGEST_PEDAL = 224, 2, 7
 # The pace of the last bars, as a multiple of the fugue's own.
 CLIMAX = 1.15
-# The tempo of the last chord, as a share of the piece's, and the power by which the slowing grows towards it.
-SLOWEST, SLOWING = 0.65, 1.5

@@ -9,13 +9,15 @@ from fugue import formats
 from fugue.analysis import faults
 from fugue.analysis.subjects import find_subjects
 from fugue.compose.fugue.audition import audition, graft
-from fugue.compose.fugue.plan import COUNTERSUBJECT, PEDALBOARD, Ending
+from fugue.compose.fugue.plan import COUNTERSUBJECT, PEDALBOARD, Ending, Plan
 from fugue.compose.fugue.planning import blank_page, broken_off, plan_completion, plan_fugue
-from fugue.compose.fugue.writing import complete_fugue, compose_fugue, write
+from fugue.compose.fugue.rehearsal import rehearsed
+from fugue.compose.fugue.writing import complete_fugue, compose_fugue, take, write
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
 from fugue.formats.typed import parse_melody
 from fugue.grid import Grid
+from fugue.score import Key
 
 QUICK = Settings(polish=0)
 
@@ -25,8 +27,12 @@ def last_chord(score):
 
 
 def test_contrapunctus_14_is_completed(plan, unfinished, judge, tmp_path):
-    shares = []
-    score = write(plan, unfinished, Settings(polish=0.3), progress=lambda share, music: shares.append(share))
+    told = []
+    settled, score, _ = take(plan, unfinished, Settings(polish=0.3), lambda *news: told.append(news))
+    shares, first = [share for share, _ in told], told[0][1]()
+    assert unfinished.end < first.end < plan.entries[0].onset
+    assert {(n.start, n.pitch) for n in first.notes} < {(n.start, n.pitch) for n in score.notes}
+    assert {n[:3] for entry in settled.entries for n in settled.notes(entry)} < {n[:3] for n in score.notes}
     assert [[note for note in voice if not note.new] for voice in score.voices] == list(map(list, unfinished.voices))
     assert len(shares) > 3 and shares == sorted(shares)
     assert 4 in last_chord(score) and score.tempos[-1].quarters_per_minute < 0.7 * score.tempos[0].quarters_per_minute
@@ -35,6 +41,20 @@ def test_contrapunctus_14_is_completed(plan, unfinished, judge, tmp_path):
     new = grid.cut(238 * 16)
     assert judge.combines_all_four(judge.entries(new)) and judge.closes_on(new, 2)
     assert judge.parallels(grid, 238 * 16) == 0
+
+
+def test_a_rehearsal_drops_a_placing_that_sounds_badly(plan, unfinished):
+    good, *_ = plan.rivals[-1]
+    sour = tuple(each._replace(key=Key(1, True)) if each.subject == "II" else each for each in good)
+    others = [each for each in plan.entries if each not in good and each.subject != COUNTERSUBJECT]
+    sketch = replace(plan.with_entries([*others, *sour]), rivals=((sour, good),))
+    settled = rehearsed(sketch, unfinished, Settings(polish=0.6))
+    assert set(settled.entries) == {*others, *good} and not settled.rivals
+
+
+def test_a_saved_plan_gives_the_notes_of_the_take_that_settled_it(unfinished):
+    first = take(plan_completion(unfinished, 1, bars=47), unfinished, QUICK)
+    assert write(Plan.from_json(first.plan.to_json()), unfinished, QUICK) == first.score
 
 
 def test_the_ending_follows_its_options(unfinished):
