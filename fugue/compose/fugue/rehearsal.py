@@ -73,7 +73,7 @@ def _question(plan: Plan, rivals: list[Rival]) -> Question:
 
 
 def _countersubjects(plan: Plan, piece: Score, count: int, seed: int) -> Iterator[Question]:
-    """The main theme's was drafted in haste. Its rivals are heard in the exposition."""
+    """The main theme's was drafted in haste. Its rivals are heard under the theme and over its answer."""
     own = [entry for entry in plan.entries if entry.subject == COUNTERSUBJECT]
     if countersubject.owner(plan) != THEME or not own:
         return
@@ -81,7 +81,7 @@ def _countersubjects(plan: Plan, piece: Score, count: int, seed: int) -> Iterato
     lines = countersubject.written_for(plan, plan.theme(THEME), motion, seed, DRAFTS * count // PLANS[1])
     found = (Rival(countersubject.in_place(plan, line), (line,)) for line in lines)
     if rivals := list(islice((each for each in found if len(each.entries) == len(own)), count)):
-        exposition = [entry for entry in plan.entries if entry.subject == THEME][: plan.voices]
+        exposition = [entry for entry in plan.entries if entry.subject == THEME][:2]
         yield _question(plan, [Rival(tuple(exposition))])._replace(rivals=rivals)
 
 

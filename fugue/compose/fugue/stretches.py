@@ -32,11 +32,12 @@ class Stretches:
         self.all = self._divided(outline)
 
     def extensions(self, outline: Outline, tries: int) -> list[Outline]:
-        """Rivals with the next stretch: so many `tries` at an entry, and more at an episode."""
+        """Rivals with the next stretch: so many `tries` at an entry, more at an episode, and fewer at a combination,
+        which leaves little free."""
         start, end, stop, is_entry = next(each for each in self.all if each.stop > outline.stop)
         if is_entry:
             entries = [each for each in outline.entries if start <= each.start < end]
-            company = self.episodes.company(entries[0], tries) if len(entries) == 1 else [[]] * tries
+            company = self.episodes.company(entries[0], tries) if len(entries) == 1 else [[]] * -(-tries // 2)
             rivals = [outline.extended(stop, restatements=each) for each in company]
         else:
             is_climax = self._last_entry(outline) <= start < self._last_cadence()

@@ -107,7 +107,8 @@ def _opening(plan: Plan, piece: Score, material: Material | None, settings: Sett
     stretches, outline = _set_out(plan.with_entries(plan.entries[:1]), piece, material, settings)
     drafter = _Fugue(stretches, settings, None)
     outline, version = drafter.begin(outline, plan.steps(stop))
-    return _Opening(outline, version, drafter.canvas.written(drafter.search.grid(version.music)))
+    score = drafter.canvas.written(drafter.search.grid(version.music))
+    return _Opening(outline, version, score.before(max(len(version.music) * plan.step, piece.end)))
 
 
 def _set_out(
