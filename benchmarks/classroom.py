@@ -100,7 +100,7 @@ def measure_class(minutes: float) -> None:
         f"Foreign music or errors, {PUPILS} browsers, {minutes:g} min",
         f"{len(wrong)} in {checked} takes",
         "none",
-        not wrong,
+        checked > 0 and not wrong,
     )
     report("The server's peak memory", f"{peak:.0f} MB", "under 1500 MB", peak < 1500)
 

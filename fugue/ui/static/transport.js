@@ -38,6 +38,7 @@ export class Transport {
   #latest; // The performance last fetched.
   #run = null; // While it sounds: the performance, its output, and the output's second at which time 0 would have come.
   #down = new Map(); // The keys that have been struck, by their strokes' ids.
+  #changes = 0;
   #isBusy = false;
   #isBehind = false;
 
@@ -73,6 +74,7 @@ export class Transport {
   renew(quietMs = QUIET_MS) {
     clearTimeout(this.quiet);
     this.ready = undefined;
+    this.#changes++;
     if (this.playing) this.#catchUp();
     else if (!this.music.isStreaming) this.quiet = setTimeout(() => this.isShown() && this.#catchUp(), quietMs);
   }
@@ -132,11 +134,13 @@ export class Transport {
   }
 
   async #prepare(output) {
+    const changes = this.#changes;
     if (this.#latest?.request !== this.#request) this.#latest = await fetchPerformance(this.#request, true);
     const performance = this.#latest;
     await output.prepare(performance, this.#coming(performance, FIRST_SECONDS));
     if (this.playing) this.#take(performance, output);
-    this.ready = this.#rehearse(performance, output).catch((error) => performance === this.#latest && this.#fail(error));
+    const ready = this.#rehearse(performance, output).catch((error) => performance === this.#latest && this.#fail(error));
+    if (changes === this.#changes) this.ready = ready;
   }
 
   /** The tones that come next; and while it plays, the full performance and then every other tone. */
