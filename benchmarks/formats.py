@@ -16,6 +16,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache, partial
+from math import ceil
 
 import numpy as np
 import symusic
@@ -138,7 +139,8 @@ def composing_jobs(times: int) -> dict[str, Callable[[], object]]:
         "check": partial(find_faults, rules="chorale"),
         "analyse": lambda piece: (find_subjects(piece), annotate(piece)),
     }
-    pieces = {"a fugue": repeated(opening, times), "a hymn": hymn, "one figure": one_figure(20 * times)}
+    figure = one_figure(ceil(1.5 + 18.5 * times))  # Its voices enter in turn, which leaves out a bar and a half.
+    pieces = {"a fugue": repeated(opening, times), "a hymn": hymn, "one figure": figure}
     return {
         **{f"{task} {name}": partial(afresh, tasks[task], pieces[name]) for task in tasks for name in pieces},
         "harmonise a hymn plainly": partial(afresh, partial(harmonise, settings=quick, style="plain"), hymn),

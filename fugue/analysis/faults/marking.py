@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fugue.analysis.faults import chords, dissonance, melody, motion, spacing, species
 from fugue.analysis.faults.rules import RULE_SETS, RULES, Finding, Rules, Severity, choose_rules
 from fugue.analysis.texture import Texture, quarters
+from fugue.collecting import without_collection
 from fugue.errors import FugueError
 from fugue.score import Score
 
@@ -51,6 +52,7 @@ class Fault(NamedTuple):
         return ", ".join("–".join(name for (own, _), name in named if own == voice) for voice in self.voices)
 
 
+@without_collection()
 def find_faults(score: Score, start: Fraction | int = 0, *, rules: Rules | None = None) -> list[Fault]:
     """Every fault from `start` on, in order. Without `rules`, those are used that `choose_rules` finds to suit."""
     if rules is not None and rules not in RULE_SETS:

@@ -47,6 +47,8 @@ def _recall(draft: Draft, p: int, v: int) -> None:
                 delay, then = mine[last].start - theirs[j].start, cues[theirs[j].start]
                 if delay < 0:
                     continue
+                if delay > 16 * now.bar and _is_ostinato(line.matches, now.bar):
+                    break
                 nearness = 4 * (delay == company) + 2 * (delay <= 2 * now.bar) + (delay <= 8 * now.bar) - 4 * (sign < 0)
                 brief = j > 1 and theirs[j - 1].figure != b and theirs[j - 2].figure != c and a != ENTRY
                 most = (BRIEF if brief else UTMOST + 3 * (j < SPAN)) + nearness
@@ -59,6 +61,12 @@ def _recall(draft: Draft, p: int, v: int) -> None:
                 if not hopeless:
                     place = 2 * on_beat + (then.position == now.position)
                     _keep(line.matches, _likeness(mine, last, theirs, j, sign) + place + nearness, u, j, delay, sign)
+
+
+@leaf
+def _is_ostinato(matches: np.ndarray, bar: int) -> bool:
+    """Even the weakest match is whole and near. The distant past would only say the same again."""
+    return matches[MATCHES - 1, STRENGTH] >= UTMOST and matches[MATCHES - 1, DELAY] <= 8 * bar
 
 
 @leaf
