@@ -53,10 +53,8 @@ def resized(plan: Plan, piece: Score, bars: int, seed: int = 0) -> Plan:
     builder = Builder(longer, Customs(longer, material_of(piece), np.random.default_rng(seed)))
     builder.stated.update(entry[:2] for entry in plan.entries)
     free = max(first, *(each.arrival for each in longer.cadences if each.arrival < cut), plan.start)
-    at, link = (
-        -((plan.start - free) // plan.stride),
-        max(builder.customs.strides(APPROACH), builder.customs.episode(), 2),
-    )
+    at = -((plan.start - free) // plan.stride)
+    link = max(builder.customs.strides(APPROACH), builder.customs.episode(), 2)
     for block in middle_blocks(builder, [entry.key for entry in plan.entries]):
         start, at = at + link, at + link + builder.strides(block.entries)
         if plan.start + (at + link - 2) * plan.stride > cut + longer.end - plan.end:

@@ -53,9 +53,8 @@ def absences(plan: Plan, outline: Outline, canvas: Canvas, customs: Customs) -> 
         for voice in np.flatnonzero(absent).tolist():
             silent[start + pulse * (rested[voice] == 0) : stop, voice] = True
         late = [each for each in outline.entries[::-1] if start + ABSENCE_PULSES * pulse < each.start < stop]
-        for each in late[
-            : max(plan.voices - 2 - silent[(start + stop) // 2].sum(), 0)
-        ]:  # They wait, and so are noticed.
+        spare = plan.voices - 2 - silent[(start + stop) // 2].sum()
+        for each in late[: max(spare, 0)]:  # They wait for their entries, which are then noticed.
             wait = slice(start + pulse * (rested[each.voice] == 0), each.start)
             silent[wait, each.voice] |= canvas.free[wait, each.voice].all()
         rested = (rested + 1) * absent

@@ -164,7 +164,8 @@ def _keep_broad(canvas: Canvas, plan: Plan, customs: Customs) -> None:
     pulse, grid, steps = plan.steps(plan.pulse), canvas.grid, np.arange(len(canvas.grid))
     between = (steps - canvas.at(plan.start)) % pulse != 0
     _, pulses = np.unique((steps - canvas.at(plan.start)) // pulse, return_inverse=True)
-    divided = np.bincount(pulses, grid.onset.any(axis=1) & between)[pulses] > 0
+    changes = grid.onset | (np.diff(grid.pitch, axis=0, prepend=0) != 0)
+    divided = np.bincount(pulses, changes.any(axis=1) & between)[pulses] > 0
     heard = customs.piece.statements if customs.piece else []
     full = [each for each in heard if (grid.pitch[each.start : each.arrival] > 0).sum(axis=1).mean() > plan.voices - 1]
     calm, lively = np.zeros((2, len(grid)), bool)
