@@ -2,6 +2,7 @@
 
 Each round, the search writes passages that Bach also wrote, and every kind of event is counted on both sides. Its
 weight then moves towards the logarithm of their ratio: iterative scaling. Where the counts agree, nothing changes.
+Events that go together, such as all those of a busy passage, would overshoot together, so such moves are damped.
 """
 
 from collections.abc import Sequence
@@ -16,19 +17,19 @@ from fugue.compose.continuation import continuation_canvas, continue_piece
 from fugue.compose.fugue.planning import blank_page, plan_fugue
 from fugue.compose.fugue.writing import write
 from fugue.compose.harmonise import harmonise, harmonising_task
-from fugue.compose.search.manner import Manner
+from fugue.compose.search.manner import BEAT_STEPS, Manner
 from fugue.compose.settings import Settings
 from fugue.errors import FugueError
-from fugue.grid import Grid
-from fugue.lab.vertical import FAMILIES, list_vertical_events
-from fugue.models.bach.critic import list_events
+from fugue.grid import REST, Grid
+from fugue.models.bach.critic import ensemble, list_events
 from fugue.models.bach.critic.scene import EVENTS, Scene
+from fugue.models.bach.critic.weights import Habits, count
 from fugue.models.bach.cues import cells_of
 from fugue.score import Score
 
 PASSAGE = 40  # Crotchets.
-BACHS_SHARE = 2  # His passages cost nothing, so there are so many for each of the search's.
 DOUBT = 16  # An event that is seen so many times in a round moves half as far as its counts say.
+VERTICAL = ensemble.OF_PAIRS, (ensemble.CHORD,), ensemble.OF_PROGRESSIONS  # Families of kinds.
 
 
 class Task(NamedTuple):
@@ -49,30 +50,36 @@ class Task(NamedTuple):
 
 def correction(pieces: Sequence[Score], chorales: bool, settings: Settings, passages: int) -> tuple[np.ndarray, float]:
     """What the critic lacks, by one round; and the share of events in which the two sides differed."""
-    rng, bach, ours = np.random.default_rng(settings.seed), np.zeros(EVENTS), np.zeros(EVENTS)
-    for index in rng.choice(len(pieces), passages, replace=passages > len(pieces)).tolist():
-        tasks = [_task(pieces[index], chorales, rng) for _ in range(1 if chorales else BACHS_SHARE)]
-        ours += _counts(tasks[0].canvas(), tasks[0].written(replace(settings, seed=int(rng.integers(2**31)))))
-        bach += np.mean([_counts(task.canvas(), task.piece) for task in tasks], axis=0)
-    return _difference(bach, ours)
+    rng, bach, ours = np.random.default_rng(settings.seed), [], []
+    for index in np.resize(rng.permutation(len(pieces)), passages).tolist():
+        task = _task(pieces[index], chorales, rng)
+        canvas, seed = task.canvas(), int(rng.integers(2**31))
+        bach.append(_counts(canvas, task.piece))
+        ours.append(_counts(canvas, task.written(replace(settings, seed=seed))))
+    return _damped(np.array(bach), np.array(ours)), _unlike(np.sum(bach, axis=0), np.sum(ours, axis=0))
 
 
-def fugue_correction(pieces: Sequence[Score], settings: Settings, count: int) -> tuple[np.ndarray, float]:
+def fugue_correction(pieces: Sequence[Score], settings: Settings, fugues: int) -> tuple[np.ndarray, float]:
     """The same for whole fugues: so many of Bach's against new ones on their subjects.
 
     Only what sounds together is corrected, and only within each family of events. A plan decides how much happens, and
     a critic that had a say in that made the free voices idle.
     """
-    rng, bach, ours = np.random.default_rng(settings.seed), np.zeros((FAMILIES, EVENTS)), np.zeros((FAMILIES, EVENTS))
-    for piece in (pieces[index] for index in rng.choice(len(pieces), count, replace=count > len(pieces))):
+    rng, (bach, ours) = np.random.default_rng(settings.seed), np.zeros((2, len(VERTICAL), EVENTS))
+    for piece in (pieces[index] for index in np.resize(rng.permutation(len(pieces)), fugues)):
         seed = int(rng.integers(2**31))
         plan = plan_fugue(piece, len(piece.voices), seed)
         ours += _vertical_counts(write(plan, blank_page(piece, plan.voices), replace(settings, seed=seed)))
         bach += _vertical_counts(piece) * float(plan.end / piece.end)
-    bach *= ours.sum(axis=1, keepdims=True) / bach.sum(axis=1, keepdims=True)
-    weights, difference = _difference(bach, ours)
-    weights -= (weights * ours).sum(axis=1, keepdims=True) / ours.sum(axis=1, keepdims=True) * (bach + ours > 0)
-    return weights.sum(axis=0), difference
+    sizes = ours.sum(axis=1, keepdims=True)
+    bach *= sizes / bach.sum(axis=1, keepdims=True)
+    weights = 2 * (bach - ours) / (bach + ours + DOUBT)
+    weights -= (weights * ours).sum(axis=1, keepdims=True) / sizes * (bach + ours > 0)
+    return (weights * np.sqrt(sizes.max() / sizes)).sum(axis=0), _unlike(bach, ours)  # A small family has little say.
+
+
+def habits_of(pieces: Sequence[Score]) -> Habits:
+    return Habits.of(np.concatenate([_all_events(piece) for piece in pieces]))
 
 
 def is_model_fugue(piece: Score) -> bool:
@@ -83,32 +90,54 @@ def is_model_fugue(piece: Score) -> bool:
         return False
 
 
-def _difference(bach: np.ndarray, ours: np.ndarray) -> tuple[np.ndarray, float]:
-    return 2 * (bach - ours) / (bach + ours + DOUBT), float(abs(bach - ours).sum() / (bach + ours).sum())
+def _damped(bach: np.ndarray, ours: np.ndarray) -> np.ndarray:
+    """From the counts of each passage. As in ridge regression, passages that differ in the same way share one vote."""
+    differences, usual = bach - ours, (bach.sum(axis=0) + ours.sum(axis=0) + DOUBT) / 2
+    likeness = differences @ (differences / usual).T
+    ridge = np.median(likeness.diagonal()) + 1
+    votes = np.linalg.solve(likeness / ridge + np.eye(len(bach)), np.full(len(bach), 2))
+    return votes @ differences / usual
+
+
+def _unlike(bach: np.ndarray, ours: np.ndarray) -> float:
+    return float(abs(bach - ours).sum() / (bach + ours).sum())
 
 
 def _vertical_counts(music: Score) -> np.ndarray:
-    """(FAMILIES, EVENTS)"""
+    """For each family."""
+    listed = _all_events(music)
+    return np.array([count(listed[np.isin(listed // EVENTS, family)]) for family in VERTICAL])
+
+
+def _all_events(music: Score) -> np.ndarray:
     grid = Grid.of(music)
     manner = Manner.of(Canvas.over(music, grid, np.ones(grid.pitch.shape, bool)), Settings())
     scene = Scene.of(grid, manner.registers, manner.pace, manner.rests).in_keys(find_harmony(grid).keys)
-    listed = (list_vertical_events(cells_of(grid), scene, family) for family in range(FAMILIES))
-    return np.array([np.bincount(events, minlength=EVENTS) for events in listed])
+    return list_events(cells_of(grid), scene, 0, len(grid))
 
 
 def _task(piece: Score, chorale: bool, rng: np.random.Generator) -> Task:
     if chorale:
         return Task(piece, None)
     bars = min(round(PASSAGE / piece.metres[0].bar), len(piece.bars) // 3)
-    return Task(piece, piece.bars[rng.integers(len(piece.bars) // 4, len(piece.bars) - bars - 1)].number, bars)
+    return Task(piece, piece.bars[rng.integers(len(piece.bars) // 6, len(piece.bars) - bars - 1)].number, bars)
+
+
+def _without_ornaments(grid: Grid, manner: Manner) -> Grid:
+    """Notes that the search may not write here would be made up for wherever it may."""
+    is_open = manner.may_end.any(axis=0)[(grid.position % grid.beat).clip(max=BEAT_STEPS - 1)]
+    pitch = grid.pitch[np.maximum.accumulate(np.arange(len(grid)) * is_open)]
+    struck = grid.onset & is_open[:, None] | (np.diff(pitch, axis=0, prepend=REST) != 0)
+    return replace(grid, pitch=pitch, onset=struck & (pitch != REST))
 
 
 def _counts(canvas: Canvas, music: Score) -> np.ndarray:
     """Of each event, in the steps that the canvas leaves free."""
     step, manner = canvas.grid.step, Manner.of(canvas, Settings())
     grid, free = Grid.of(music, step, len(canvas.grid) * step), np.flatnonzero(canvas.free.any(axis=1))
+    grid = _without_ornaments(grid, manner)
     scene = Scene.of(canvas.grid, manner.registers, manner.pace, manner.rests)
     if canvas.style != "chorale":  # A tune is harmonised with no plan of keys.
         first = max(free[0] - 2 * int(grid.bar[-1]), 0)
         scene = scene.in_keys(np.append(np.full(first, -1), find_harmony(grid[first:]).keys))
-    return np.bincount(list_events(cells_of(grid), scene, free[0], free[-1] + 1), minlength=EVENTS)
+    return count(list_events(cells_of(grid), scene, free[0], free[-1] + 1)).astype(np.float32)

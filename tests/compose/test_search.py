@@ -12,8 +12,10 @@ from fugue.analysis.viewpoints import HARMONIC, MELODIC, shares
 from fugue.compose.canvas import Canvas
 from fugue.compose.continuation import continue_piece
 from fugue.compose.sampler import fill
+from fugue.compose.search.manner import pace_of
 from fugue.compose.settings import SLIDERS, Settings
 from fugue.grid import Grid
+from fugue.models.bach.critic.weights import load_critic
 from fugue.score import Metre, Note, Score
 from tests.pieces import given_notes, new_notes
 
@@ -38,6 +40,13 @@ def test_a_take_is_sound_counterpoint(piece, polish):
     assert (unresolved_dissonances(grid)[:, 0] >= BREAK).sum() <= 16  # Bach has up to 16 in 100 beats.
     assert 9 <= grid.onset[BREAK:].sum() / 30 <= 18 and 0 < (grid.pitch[BREAK:] == 0).mean() <= 0.3
     assert max(grid[BREAK:].notes(voice)[1].max() for voice in range(4)) <= 3 * 16
+
+
+@pytest.mark.parametrize("bias", [-0.01, 0.01])
+def test_the_pace_holds_against_a_critic_that_wants_more_notes_or_fewer(piece, bias, monkeypatch):
+    monkeypatch.setattr("fugue.compose.search.particles.load_critic", lambda name: load_critic(name) + bias)
+    grid = Grid.of(continue_piece(piece, Settings(polish=0.5), bars=16, from_bar=60))
+    assert pace_of(grid[59 * 16 :]) == pytest.approx(pace_of(grid[: 59 * 16]), rel=0.2)
 
 
 def test_a_seed_gives_its_own_notes_every_time(piece):

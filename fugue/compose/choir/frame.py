@@ -17,7 +17,9 @@ from fugue.score import Key, Note, Score
 from fugue.theory.chords import class_set, fits_triad_on
 from fugue.theory.keys import key_number
 
-NOTES_A_BEAT = 1.0  # In each written voice.
+# Notes to a beat in each written voice, as in Bach's chorales: under a tune that stands still, and for each move of the
+# tune. Beyond the most moves that those have, the voices keep to the beat however the tune runs.
+NOTES_A_BEAT, NOTES_A_MOVE, MOST_MOVES = 0.58, 0.8, 1.1
 LONGEST_PHRASE = 20  # Beats. A longer one hides an end that was not found.
 SUNG_BASS = 40  # E2, the lowest that a church choir is given.
 INVERSION = 2.5  # The cost of another bass under a chord symbol that names none.
@@ -149,11 +151,13 @@ def _come_to_rest(canvas: Canvas, note: Note) -> None:
 
 
 def _density(canvas: Canvas) -> float:
-    """The written voices keep to the beat, however the tune runs, but a slow tune slows them."""
-    grid = canvas.grid
-    own = max(int(grid.onset.sum()), 1) / max((grid.pitch != REST).sum(), 1)
-    in_threes = grid.beat[-1] * grid.step % 1 != 0
-    return min(NOTES_A_BEAT * (1.5 if in_threes else 1) / grid.beat[-1] / own, 1.6)
+    """The pace of all voices together, as a multiple of the given line's."""
+    grid, beat = canvas.grid, int(canvas.grid.beat[-1])
+    sounding, in_threes = max((grid.pitch != REST).sum(), 1), beat * grid.step % 1 != 0
+    own = max(int(grid.onset.sum()), 1) / sounding
+    moves = (grid.onset & (np.diff(grid.pitch, axis=0, prepend=REST) != 0)).sum() / sounding * beat
+    written = (NOTES_A_BEAT + NOTES_A_MOVE * min(moves, MOST_MOVES)) * (1.5 if in_threes else 1) / beat
+    return (1 + (grid.voices - 1) * min(written / own, 1.8)) / grid.voices
 
 
 def _ranges(line: tuple[Note, ...], voice: int) -> tuple[tuple[int, int], ...]:

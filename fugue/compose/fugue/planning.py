@@ -21,7 +21,7 @@ from fugue.compose.fugue.plan import COUNTERSUBJECT, Ending, Plan, PlannedEntry
 from fugue.compose.fugue.themes import at_home, changes_mode_well, dominant_of, related_keys, span, theme_of
 from fugue.compose.fugue.tuning import BEYOND_RANGE, DRAFTS
 from fugue.compose.phrasing.material import Material
-from fugue.compose.search.manner import RARE
+from fugue.compose.search.tuning import RARE
 from fugue.errors import FugueError
 from fugue.grid import choose_step
 from fugue.score import Key, Note, Score

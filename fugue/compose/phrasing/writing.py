@@ -13,8 +13,12 @@ from fugue.compose.phrasing.joining import join
 from fugue.compose.phrasing.material import Material
 from fugue.compose.phrasing.periodic import PeriodicPlanner
 from fugue.compose.phrasing.plan import Plan
+from fugue.compose.search.manner import pace_of
 from fugue.compose.settings import Settings
+from fugue.grid import Grid
 from fugue.score import Score
+
+RECENT = 32  # Crotchets.
 
 
 class Planner(Protocol):
@@ -34,7 +38,9 @@ class _Continuation(Drafter):
     def __init__(self, canvas: Canvas, settings: Settings, progress: Progress | None) -> None:
         self.piece = piece = Material.before(canvas)
         style: Any = "chorale" if piece.is_hymn else "fugue" if piece.statements else None
-        super().__init__(replace(canvas, style=style), settings, progress)
+        super().__init__(
+            replace(canvas, style=style, density=canvas.density * _momentum(piece.grid)), settings, progress
+        )
         self.limit = _closing(canvas) - self.bar if canvas.closes else 2 * self.steps  # Open music stops in mid-phrase.
         self.planner: Planner = (
             FugalPlanner(piece, canvas, self.search.manner, self.limit)
@@ -61,6 +67,11 @@ class _Continuation(Drafter):
         arrival, home = int(np.append(self.canvas.repose, True).argmax()), self.piece.home
         homeward = max(self.limit - self.bar, *(each.arrival for each in plan.entries[-1:]), plan.keys[-1][0])
         return plan.extended(self.steps, keys=[(homeward, home)], cadences=[Cadence(arrival, home, "perfect")])
+
+
+def _momentum(heard: Grid) -> float:
+    """The pace of Bach's next bars lies halfway between that of the last ones and that of the whole piece."""
+    return (pace_of(heard[-RECENT * heard.step.denominator :]) / pace_of(heard)) ** 0.5
 
 
 def _closing(canvas: Canvas) -> int:

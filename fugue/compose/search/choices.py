@@ -11,9 +11,9 @@ from fugue.compiled import inner, kernel, wide
 from fugue.compose.search.constraints import Constraints
 from fugue.compose.search.rules import action_cost, cell_cost, has_chosen
 from fugue.compose.search.selection import ALIVE, CHOSEN, STEP, VOICE, Beam, take_choices, thin
-from fugue.compose.search.tuning import AWKWARD, BARRED, IMPOSSIBLE, PLAUSIBLE
+from fugue.compose.search.tuning import AWKWARD, BARRED, IMPOSSIBLE, SURPRISE
 from fugue.models.bach.critic import sound_events, verdict
-from fugue.models.bach.critic.line import rhythm_events
+from fugue.models.bach.critic.line import drift, rhythm_events
 from fugue.models.bach.critic.scene import Scene, action_of, pitch_at
 from fugue.models.bach.cues import ONSET
 from fugue.models.bach.draft import HOLD, STOP, STRIKE
@@ -58,6 +58,7 @@ def choose_actions(beam: Beam, judges: Judges, logits: np.ndarray) -> tuple[np.n
         biases[STRIKE] = judges.constraints.limits[t].urge
         biases[STOP] = biases[STRIKE] if sounding else -np.inf
         _weigh(logits[:, p], biases, option.power, option.conviction[0], True, scores)
+        scores[STRIKE] -= option.steadiness * drift(music, here[t], t)[0]
         for action in range(3):
             cost = action_cost(music, judges.constraints.limits, option, here[t], t, v, action)
             if cost < IMPOSSIBLE:
@@ -91,7 +92,7 @@ def choose_pitches(beam: Beam, judges: Judges, pitches: np.ndarray, logits: np.n
         _weigh(logits[:, row], biases, option.power, option.conviction[1], False, scores)
         floor = -np.inf
         for i in range(len(scores)):
-            floor = max(floor, scores[i] - costs[i] - PLAUSIBLE)
+            floor = max(floor, scores[i] - costs[i] - AWKWARD)
         for i, pitch in enumerate(pitches[row]):
             if scores[i] - costs[i] >= floor:
                 music[t, v] = ONSET + pitch
@@ -187,7 +188,7 @@ def _weigh(
         for i in range(len(out)):
             score = max(power * opinion[i] + biases[i] - top, -IMPOSSIBLE)
             total, expected = total + np.exp(score), expected + np.exp(score) * score
-        normaliser, usual = top + np.log(total), np.log(total) - expected / total if centred else 1.0
+        normaliser, usual = top + np.log(total), np.log(total) - expected / total if centred else SURPRISE
         for i in range(len(out)):
             score = max(power * opinion[i] + biases[i] - normaliser, -IMPOSSIBLE)
             out[i] += score * (index == 0) + conviction[index] * (score + usual)

@@ -31,6 +31,7 @@ OPTIONS = np.dtype(
         ("choir", np.bool_),
         ("power", np.float64),
         ("conviction", np.float64, (2, 2)),
+        ("steadiness", np.float64),
         ("ranges", np.int64, (MAX_VOICES, 2)),
         ("melodic", np.float64, 25),  # Added to the logit of a leap,
         ("harmonic", np.float64, 12),  # of an interval to another voice,
@@ -57,9 +58,10 @@ def constraints_of(canvas: Canvas, manner: Manner, settings: Settings) -> Constr
     option = options[0]
     option["steered"], option["keyboard"], option["choir"] = settings.mode == "steered", manner.keyboard, canvas.choir
     option["power"] = 1000 if settings.mode == "likeliest" else settings.power or 1
-    option["conviction"] = np.array(tuning.CONVICTION) * option["steered"]
+    option["conviction"] = np.outer(tuning.CONVICTION, (tuning.RECALL, 1 - tuning.RECALL)) * option["steered"]
     option["ranges"][voices], option["may_end"] = manner.ranges, manner.may_end
     if option["steered"]:
+        option["steadiness"] = tuning.STEADINESS
         _slide(limits, option, canvas.grid, settings)
     detours = np.zeros((0, 0, 0)) if canvas.detours is None else canvas.detours
     return Constraints(limits, detours.astype(np.float32), options)
@@ -68,14 +70,14 @@ def constraints_of(canvas: Canvas, manner: Manner, settings: Settings) -> Constr
 def _slide(limits: np.ndarray, option: np.void, grid: Grid, settings: Settings) -> None:
     """In the middle a slider leaves the model's judgement alone. Above, it leans towards habit; below, it undoes it."""
 
-    def lean(value: float, ends: tuple[float, ...]) -> float:
-        return float(np.interp(value, range(3), ends))
+    def lean(value: float, low: float = -tuning.LEAN, high: float = tuning.LEAN) -> float:
+        return float(np.interp(value, range(3), (low, 0, high)))
 
     general = habits(grid)
     usual = {name: np.log(table + 1e-3) for name, table in general.items()}
     favourites = np.log(shares(PITCH_CLASS.count(grid)) + shares(general["pitch_class"]))
-    option["melodic"] = lean(settings.melody, tuning.MELODY) * usual["melodic"]
-    option["harmonic"] = lean(settings.harmony, tuning.HARMONY) * usual["harmonic"][:12]
-    option["tonal"] = lean(settings.pitch_class, tuning.KEY) * (favourites - favourites.max()).clip(-3)
+    option["melodic"] = lean(settings.melody) * usual["melodic"]
+    option["harmonic"] = lean(settings.harmony, -1, tuning.HARMONY) * usual["harmonic"][:12]
+    option["tonal"] = lean(settings.pitch_class, -1, tuning.KEY) * (favourites - favourites.max()).clip(-tuning.ALIEN)
     strength = usual["position"][grid.position % len(usual["position"])] + 1
-    limits["urge"] = lean(settings.position, tuning.BEAT) * strength + lean(1 + settings.length_bias, tuning.LENGTH)
+    limits["urge"] = lean(settings.position) * strength - lean(1 + settings.length_bias)

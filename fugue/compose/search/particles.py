@@ -22,14 +22,16 @@ from fugue.errors import FugueError
 from fugue.grid import Grid
 from fugue.models import registry
 from fugue.models.bach import BachModel
-from fugue.models.bach.critic import ROOM, load_critics
+from fugue.models.bach.critic import ROOM, list_events
 from fugue.models.bach.critic.scene import Scene
+from fugue.models.bach.critic.weights import load_critic, load_habits
 from fugue.models.bach.cues import ONSET, PITCH, Hints, cells_of
 from fugue.models.bach.decoder import BachDecoder
 from fugue.models.threads import one_thread
 from fugue.theory.keys import key_number
 
 MOST_CELLS = 20_000_000  # In all versions together, which bounds the memory.
+REMEMBERED = 2048  # Steps of the opening whose events are counted, which bounds the time.
 NO_PITCHES = np.zeros((0, 0, 0), np.float32)
 
 
@@ -58,7 +60,7 @@ class Search:
         self.scene = Scene.of(canvas.grid, self.manner.registers, self.manner.pace, self.manner.rests)
         self.rng = np.random.default_rng(0 if settings.mode == "likeliest" else settings.seed)
         self.width = max(min(by_polish(tuning.VERSIONS, settings), MOST_CELLS // canvas.free.size), 1)
-        self.critic, self.told = _critic(canvas, settings, self.width, critic), 0.0
+        self.critic, self.told = self._critic(critic), 0.0
 
     def fill(self, canvas: Canvas, progress: Progress | None = None) -> Grid:
         """The canvas's grid with its free cells filled."""
@@ -93,6 +95,17 @@ class Search:
                     recent.append(best)
                     report(best.music)
         return recent[-1]
+
+    def _critic(self, name: str) -> np.ndarray:
+        """A lone version errs otherwise than a wide search, so each has its own. The Harmony slider can mute them."""
+        style, wide = self.canvas.style or "fugue", float(min(np.log(self.width) / np.log(tuning.VERSIONS[1]), 1))
+        weights = load_critic(f"{style} quick")
+        if wide:
+            weights = (1 - wide) * weights + wide * load_critic(name or style)
+            stop = len(self.opening())
+            heard = list_events(cells_of(self.canvas.grid), self.scene, max(stop - REMEMBERED, 0), stop)
+            weights += wide * tuning.LOYALTY * load_habits().peculiarities(heard)
+        return (self.settings.mode == "steered") * min(self.settings.harmony, 1) * weights
 
     def _start(self, canvas: Canvas, hints: Hints, version: Version) -> Beam:
         self.decoder.start(canvas.grid, ~canvas.free, hints, version.music, self.width)
@@ -148,16 +161,8 @@ def local_keys(canvas: Canvas) -> np.ndarray:
         return canvas.structure.keys
     keys = canvas.keys[:, 0].astype(int) + 12 * canvas.keys[:, 1]
     if (keys == keys[0]).all():  # It is still called home for the close.
-        keys[: -3 * int(canvas.grid.bar[-1]) if canvas.closes else None] = -1
+        keys[: -tuning.HOMEWARD * int(canvas.grid.bar[-1]) if canvas.closes else None] = -1
     return keys
-
-
-def _critic(canvas: Canvas, settings: Settings, width: int, name: str) -> np.ndarray:
-    """A lone version errs otherwise than a wide search, so each has its own. The Harmony slider can silence them."""
-    critics, style = load_critics(), canvas.style or "fugue"
-    wide = min(np.log(width) / np.log(tuning.WIDE), 1)
-    heeded = (settings.mode == "steered") * min(settings.harmony, 1)
-    return (heeded * (wide * critics[name or style] + (1 - wide) * critics[f"{style} quick"])).astype(np.float32)
 
 
 def _hints(canvas: Canvas, manner: Manner) -> Hints:

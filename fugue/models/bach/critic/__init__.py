@@ -4,32 +4,14 @@ It is a weight for each kind of event, from a single leap to the course of two b
 that completes it, so the same weights shape each choice and judge whole phrases. `lab.critic` trains them.
 """
 
-from functools import cache
-
 import numpy as np
 
 from fugue.compiled import inner, kernel
 from fugue.models.bach.critic.ensemble import pair_events, step_events
 from fugue.models.bach.critic.line import melody_events, rhythm_events
-from fugue.models.bach.critic.scene import Scene, action_of
-from fugue.storage import ASSETS, atomic
+from fugue.models.bach.critic.scene import EVENTS, Scene, action_of
 
-SHIPPED = ASSETS / "critic.npz"
 ROOM = 128  # For the events of one cell.
-
-
-@cache
-def load_critics() -> dict[str, np.ndarray]:
-    """Weights by style and search: "fugue", "fugue quick", "chorale" and "chorale quick"."""
-    with np.load(SHIPPED) as file:
-        return {name: file[name].astype(np.float32) for name in file.files}
-
-
-def save_critics(critics: dict[str, np.ndarray]) -> None:
-    halves: dict = {name: weights.astype(np.float16) for name, weights in critics.items()}
-    with atomic(SHIPPED) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **halves)
-    load_critics.cache_clear()
 
 
 @inner
@@ -46,7 +28,7 @@ def verdict(weights: np.ndarray, events: np.ndarray) -> float:
     """The sum of their weights. It empties the list."""
     total = 0.0
     for index in range(1, events[0] + 1):
-        total += weights[events[index]]
+        total += weights[events[index] & EVENTS - 1]
     events[0] = 0
     return total
 

@@ -36,14 +36,15 @@ def rhythm_events(music: np.ndarray, scene: Scene, t: int, v: int, action: int, 
     if action == HOLD and here.stress < PULSE:
         return
     notes, role = recent_notes(music, t, v, here.pulse), role_of(v, music.shape[1])
-    haste, quiet, others = _drift(music, scene, t, v)
+    haste, quiet = drift(music, here, t)
     age = span_class(t - notes[0, START], here.ticks) if len(notes) else -1
     if action == STRIKE and sounding:
-        emit(out, (PACE, haste))
+        emit(out, (PACE, clipped(round(6 * haste), 4)))
     if action == STOP or not sounding:
-        emit(out, (RESTS, action, quiet))
+        emit(out, (RESTS, action, clipped(round(12 * quiet), 3)))
     if action == HOLD:
-        emit(out, (LASTING, sounding, age, here.stress, role, 0 if sounding else others))
+        others = 0 if sounding or not t else min((music[t - 1] > 0).sum(), 3)
+        emit(out, (LASTING, sounding, age, here.stress, role, others))
     elif action == STOP:
         emit(out, (LEAVING, age, here.stress, len(notes) // 3, role))
     elif sounding and len(notes) > 1:
@@ -59,17 +60,13 @@ def role_of(v: int, voices: int) -> int:
 
 
 @inner
-def _drift(music: np.ndarray, scene: Scene, t: int, v: int) -> tuple[int, int, int]:
-    """How far the pace and the rests of late are from those wanted, and how many other voices sound."""
-    here, first = scene.moments[t], max(t - HORIZON * scene.moments[t].pulse, 0)
-    struck, sounding, others = 0, 0, 0
+def drift(music: np.ndarray, here: np.record, t: int) -> tuple[float, float]:
+    """How far the pace of late is above that wanted, as a logarithm; and how far the share of rests is."""
+    first, struck, sounding = max(t - HORIZON * here.pulse, 0), 0, 0
     for cell in music[first:t].ravel():
         struck, sounding = struck + (cell >= ONSET), sounding + (cell > 0)
-    for u in range(music.shape[1]):
-        others += u != v and pitch_at(music, t - 1, u) > 0
     haste = np.log((struck + 1) / (here.pace * sounding + 1))
-    quiet = 1 - sounding / max((t - first) * music.shape[1], 1) - here.rests
-    return clipped(round(6 * haste), 4), clipped(round(12 * quiet), 3), min(others, 3)
+    return haste, 1 - sounding / max((t - first) * music.shape[1], 1) - here.rests
 
 
 @inner

@@ -14,7 +14,7 @@ from fugue.models.bach.draft import HOLD, STOP, STRIKE
 from fugue.theory.chords import classes_above
 from fugue.theory.intervals import scale_steps
 
-EVENTS = 1 << 18  # Events are hashed to numbers below this.
+EVENTS = 1 << 18  # Events are hashed to numbers below this. In a list, their kind adds a multiple of it.
 RECENT = 12  # The notes of a voice that the critic looks back over,
 HORIZON = 16  # and the pulses.
 START, END, HEIGHT = range(3)  # The columns of a note.
@@ -60,7 +60,7 @@ def emit(out: np.ndarray, event: tuple) -> None:
     for value in event:
         hashed = mix(hashed, value)
     out[0] += 1
-    out[out[0]] = hashed & EVENTS - 1
+    out[out[0]] = event[0] * EVENTS + (hashed & EVENTS - 1)
 
 
 @leaf
