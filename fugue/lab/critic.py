@@ -66,7 +66,7 @@ def fugue_correction(pieces: Sequence[Score], settings: Settings, fugues: int) -
     a critic that had a say in that made the free voices idle.
     """
     rng, (bach, ours) = np.random.default_rng(settings.seed), np.zeros((2, len(VERTICAL), EVENTS))
-    for piece in (pieces[index] for index in np.resize(rng.permutation(len(pieces)), fugues)):
+    for piece in (pieces[index] for index in np.resize(rng.permutation(len(pieces)), fugues).tolist()):
         seed = int(rng.integers(2**31))
         plan = plan_fugue(piece, len(piece.voices), seed)
         ours += _vertical_counts(write(plan, blank_page(piece, plan.voices), replace(settings, seed=seed)))
@@ -125,7 +125,7 @@ def _task(piece: Score, chorale: bool, rng: np.random.Generator) -> Task:
 
 def _without_ornaments(grid: Grid, manner: Manner) -> Grid:
     """Notes that the search may not write here would be made up for wherever it may."""
-    is_open = manner.may_end.any(axis=0)[(grid.position % grid.beat).clip(max=BEAT_STEPS - 1)]
+    is_open = manner.may_end[:, (grid.position % grid.beat).clip(max=BEAT_STEPS - 1)].sum(axis=0) > 0
     pitch = grid.pitch[np.maximum.accumulate(np.arange(len(grid)) * is_open)]
     struck = grid.onset & is_open[:, None] | (np.diff(pitch, axis=0, prepend=REST) != 0)
     return replace(grid, pitch=pitch, onset=struck & (pitch != REST))

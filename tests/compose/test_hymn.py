@@ -91,6 +91,15 @@ def test_a_cadence_is_made_in_the_key_asked_for(style):
     assert set(classes(setting, 10)) == {11, 3, 6} and [classes(setting, at)[0] for at in (10, 17, 18)] == [11, 2, 4]
 
 
+@each_style
+def test_two_chords_fixed_within_a_beat_are_both_obeyed_in_either_order(style):
+    tune = parse_melody("C major E4 G4 F4:1/2 E4:1/2 D4 | C4:4")
+    pins = [Pin(Fraction(5, 2), "I"), Pin(Fraction(2), "ii")]
+    for order in (pins, pins[::-1]):
+        setting = harmonise(tune, style=style, pins=order)
+        assert [classes(setting, pin.start)[0] for pin in pins] == [0, 2]
+
+
 def test_a_new_pin_leaves_distant_bars_alone():
     first = harmonise(TUNE)
     second = harmonise(TUNE, pins=[Pin(Fraction(14), "ii6")], kept=Kept(first, Fraction(13), Fraction(16)))

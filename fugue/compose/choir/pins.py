@@ -68,6 +68,7 @@ def read_pins(given: Score, voice: int, pins: Sequence[Pin], ends: Sequence[Note
                 fixed.demands.append(demand._replace(pin=pin))
         except FugueError as error:
             raise RefusedPinError(pin, place_in(given, pin.start), str(error)) from error
+    fixed.demands.sort(key=lambda demand: demand.start)  # Each lasts until the next, in whatever order they came.
     return fixed
 
 
