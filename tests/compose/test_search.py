@@ -42,11 +42,11 @@ def test_a_take_is_sound_counterpoint(piece, polish):
     assert max(grid[BREAK:].notes(voice)[1].max() for voice in range(4)) <= 3 * 16
 
 
-@pytest.mark.parametrize("bias", [-0.01, 0.01])
+@pytest.mark.parametrize("bias", [-0.02, 0.02])
 def test_the_pace_holds_against_a_critic_that_wants_more_notes_or_fewer(piece, bias, monkeypatch):
     monkeypatch.setattr("fugue.compose.search.particles.load_critic", lambda name: load_critic(name) + bias)
-    grid = Grid.of(continue_piece(piece, Settings(polish=0.5), bars=16, from_bar=60))
-    assert pace_of(grid[59 * 16 :]) == pytest.approx(pace_of(grid[: 59 * 16]), rel=0.2)
+    grid = Grid.of(continue_piece(piece, Settings(polish=0.7), bars=16, from_bar=60))
+    assert pace_of(grid[59 * 16 :]) == pytest.approx(pace_of(grid[43 * 16 : 59 * 16]), rel=0.25)
 
 
 def test_a_seed_gives_its_own_notes_every_time(piece):

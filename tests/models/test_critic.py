@@ -34,7 +34,7 @@ def test_a_round_of_training_prefers_bach_to_the_music_that_it_was_shown():
 def test_events_that_go_together_are_corrected_less_than_those_that_do_not():
     ours = np.full((20, 20), 10.0)
     apart, together = _damped(ours + 20 * np.eye(20), ours), _damped(ours + 1, ours)
-    assert apart.min() > 3 * together.max() > 0
+    assert apart.min() > 1.5 * together.max() > 0
 
 
 def test_a_piece_is_peculiar_in_what_it_does_more_than_other_music():

@@ -61,7 +61,6 @@ def constraints_of(canvas: Canvas, manner: Manner, settings: Settings) -> Constr
     option["conviction"] = np.outer(tuning.CONVICTION, (tuning.RECALL, 1 - tuning.RECALL)) * option["steered"]
     option["ranges"][voices], option["may_end"] = manner.ranges, manner.may_end
     if option["steered"]:
-        option["steadiness"] = tuning.STEADINESS
         _slide(limits, option, canvas.grid, settings)
     detours = np.zeros((0, 0, 0)) if canvas.detours is None else canvas.detours
     return Constraints(limits, detours.astype(np.float32), options)
@@ -80,4 +79,5 @@ def _slide(limits: np.ndarray, option: np.void, grid: Grid, settings: Settings) 
     option["harmonic"] = lean(settings.harmony, -1, tuning.HARMONY) * usual["harmonic"][:12]
     option["tonal"] = lean(settings.pitch_class, -1, tuning.KEY) * (favourites - favourites.max()).clip(-tuning.ALIEN)
     strength = usual["position"][grid.position % len(usual["position"])] + 1
+    option["steadiness"] = tuning.STEADINESS / (1 + max(settings.length_bias, 0))  # Or voices would rest to obey.
     limits["urge"] = lean(settings.position) * strength - lean(1 + settings.length_bias)

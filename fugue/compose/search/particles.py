@@ -98,13 +98,12 @@ class Search:
 
     def _critic(self, name: str) -> np.ndarray:
         """A lone version errs otherwise than a wide search, so each has its own. The Harmony slider can mute them."""
-        style, wide = self.canvas.style or "fugue", float(min(np.log(self.width) / np.log(tuning.VERSIONS[1]), 1))
+        style = self.canvas.style or "fugue"
         weights = load_critic(f"{style} quick")
-        if wide:
-            weights = (1 - wide) * weights + wide * load_critic(name or style)
+        if self.width > 1:
             stop = len(self.opening())
             heard = list_events(cells_of(self.canvas.grid), self.scene, max(stop - REMEMBERED, 0), stop)
-            weights += wide * tuning.LOYALTY * load_habits().peculiarities(heard)
+            weights = load_critic(name or style) + tuning.LOYALTY * load_habits().peculiarities(heard)
         return (self.settings.mode == "steered") * min(self.settings.harmony, 1) * weights
 
     def _start(self, canvas: Canvas, hints: Hints, version: Version) -> Beam:
