@@ -58,7 +58,9 @@ def choose_actions(beam: Beam, judges: Judges, logits: np.ndarray) -> tuple[np.n
         biases[STRIKE] = judges.constraints.limits[t].urge
         biases[STOP] = biases[STRIKE] if sounding else -np.inf
         _weigh(logits[:, p], biases, option.power, option.conviction[0], True, scores)
-        scores[STRIKE] -= option.steadiness * drift(music, here[t], t)[0]
+        toll = option.steadiness * drift(music, here[t], t)[0]
+        scores[STRIKE] -= toll
+        scores[STOP if sounding else HOLD] -= option.calm * toll  # Silence is no way to longer notes.
         for action in range(3):
             cost = action_cost(music, judges.constraints.limits, option, here[t], t, v, action)
             if cost < IMPOSSIBLE:

@@ -32,6 +32,7 @@ OPTIONS = np.dtype(
         ("power", np.float64),
         ("conviction", np.float64, (2, 2)),
         ("steadiness", np.float64),
+        ("calm", np.float64),  # How far longer notes are asked for.
         ("ranges", np.int64, (MAX_VOICES, 2)),
         ("melodic", np.float64, 25),  # Added to the logit of a leap,
         ("harmonic", np.float64, 12),  # of an interval to another voice,
@@ -79,5 +80,5 @@ def _slide(limits: np.ndarray, option: np.void, grid: Grid, settings: Settings) 
     option["harmonic"] = lean(settings.harmony, -1, tuning.HARMONY) * usual["harmonic"][:12]
     option["tonal"] = lean(settings.pitch_class, -1, tuning.KEY) * (favourites - favourites.max()).clip(-tuning.ALIEN)
     strength = usual["position"][grid.position % len(usual["position"])] + 1
-    option["steadiness"] = tuning.STEADINESS / (1 + max(settings.length_bias, 0))  # Or voices would rest to obey.
+    option["steadiness"], option["calm"] = tuning.STEADINESS, max(settings.length_bias, 0)
     limits["urge"] = lean(settings.position) * strength - lean(1 + settings.length_bias)
