@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/fugue studio
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
