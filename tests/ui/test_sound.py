@@ -42,6 +42,11 @@ STAND_IN = """{
 }"""
 
 
+def wait_for_charts(tab):
+    """Their first drawing holds up the page, and notes that fall due meanwhile are missed."""
+    tab.page.wait_for_selector(".fs-charts .js-line", state="attached")
+
+
 def recorded(tab):
     """What the player gives the speakers, from its first sound on."""
     tab.page.wait_for_function("fugueStudio.players.get('compose').transport.ready && fugueStudio.level() < 1e-5")
@@ -79,6 +84,7 @@ def check_against_its_file(tab):
 
 def test_the_player_has_the_pitches_onsets_and_spectrum_of_its_file(open_tab):
     tab = open_tab(PIECE + "&sound=harpsichord&temperament=meantone&pitch=415&bring_out=true")
+    wait_for_charts(tab)
     tab.button("Mute Upper voice").click()
     harpsichord = check_against_its_file(tab)
     tab.button("Tuning and more").click()
@@ -91,6 +97,7 @@ def test_the_player_has_the_pitches_onsets_and_spectrum_of_its_file(open_tab):
 
 def test_each_voice_plays_on_its_own_midi_channel_in_the_chosen_tuning(open_tab):
     tab = open_tab(PIECE + "&temperament=werckmeister&pitch=415", script=STAND_IN)
+    wait_for_charts(tab)
     tab.button("Tuning and more").click()
     tab.page.get_by_label("Play through").select_option(label="MIDI instrument…")
     tab.page.get_by_label("Exactly as written").check()
