@@ -99,8 +99,9 @@ class Search:
     def _critic(self, name: str) -> np.ndarray:
         """A lone version errs otherwise than a wide search, so each has its own. The Harmony slider can mute them."""
         style = self.canvas.style or "fugue"
-        weights = load_critic(f"{style} quick")
-        if self.width > 1:
+        if self.width == 1:
+            weights = load_critic(f"{style} quick")
+        else:
             stop = len(self.opening())
             heard = list_events(cells_of(self.canvas.grid), self.scene, max(stop - REMEMBERED, 0), stop)
             weights = load_critic(name or style) + tuning.LOYALTY * load_habits().peculiarities(heard)
